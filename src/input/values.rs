@@ -164,6 +164,22 @@ impl Serialize for TemplateFile {
     }
 }
 
+/// Whether the thing that a step names should be on the target.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    #[default]
+    Present,
+    Absent,
+}
+
+impl State {
+    /// Whether this is the default, which the normal form of a step leaves out.
+    pub fn is_present(&self) -> bool {
+        *self == Self::Present
+    }
+}
+
 /// A list, or a single value that stands for a list of one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct OneOrMany<T>(pub Vec<T>);
