@@ -32,7 +32,7 @@ pub struct Override {
 }
 
 impl Layer {
-    fn read(fields: &Fields) -> Result<Self> {
+    fn read(fields: &Fields, version: u32) -> Result<Self> {
         let sections = fields
             .entries
             .iter()
@@ -42,7 +42,8 @@ impl Layer {
                 fields.place.clone(),
                 Value::Map(sections.cloned().collect()),
             ),
-            steps: fields.or_default("steps", |list| list.each(read::step))?,
+            steps: fields
+                .or_default("steps", |list| list.each(|node| read::step(node, version)))?,
             vars: fields.or_default("vars", read::vars)?,
             removes_steps: fields.given("steps").is_some_and(Node::is_null),
             removes_vars: fields.given("vars").is_some_and(Node::is_null),
@@ -118,15 +119,16 @@ pub fn read_all(source: Arc<Source>) -> Result<Merged> {
     .concat();
     let nothing = Node::new(source.place_at_byte(0), Value::Map(Vec::new()));
     let mut merged = Merged {
-        layer: Layer::read(&nothing.fields(&[])?)?,
+        layer: Layer::read(&nothing.fields(&[])?, 1)?,
         overrides: Vec::new(),
         targets: Vec::new(),
     };
     for document in chain(source)?.iter().rev() {
         let fields = document.fields(&keys)?;
-        merged.layer.merge(&Layer::read(&fields)?);
+        let version = fields.optional("version", format_version)?.unwrap_or(1);
+        merged.layer.merge(&Layer::read(&fields, version)?);
         if fields.given("overrides").is_some() {
-            merged.overrides = fields.or_default("overrides", overrides)?;
+            merged.overrides = fields.or_default("overrides", |list| overrides(list, version))?;
         }
         if fields.given("targets").is_some() {
             merged.targets = fields.or_default("targets", read::targets)?;
@@ -135,7 +137,7 @@ pub fn read_all(source: Arc<Source>) -> Result<Merged> {
     Ok(merged)
 }
 
-fn overrides(list: &Node) -> Result<Vec<Override>> {
+fn overrides(list: &Node, version: u32) -> Result<Vec<Override>> {
     if let Some(extra) = list.items().get(OVERRIDES) {
         return Err(extra
             .place
@@ -149,7 +151,7 @@ fn overrides(list: &Node) -> Result<Vec<Override>> {
         let fields = node.fields(&keys)?;
         Ok(Override {
             when: fields.required("when", Condition::read)?,
-            layer: Layer::read(&fields)?,
+            layer: Layer::read(&fields, version)?,
         })
     })
 }
@@ -176,7 +178,7 @@ fn chain(mut source: Arc<Source>) -> Result<Vec<Node>> {
             place: &document.place,
             entries: document.entries()?,
         };
-        fields.optional("version", check_version)?;
+        fields.optional("version", format_version)?;
         documents.push(document.clone());
         seen.push(identity(&source));
         let Some(extends) = fields.get("extends") else {
@@ -207,23 +209,24 @@ fn chain(mut source: Arc<Source>) -> Result<Vec<Node>> {
     }
 }
 
-fn check_version(node: &Node) -> Result<()> {
+fn format_version(node: &Node) -> Result<u32> {
     let typed = node.word()?;
     match typed.parse::<crate::base::version::Version>() {
         Ok(version)
-            if version.major() == 1 && version.parts()[1..].iter().all(|part| *part == 0) =>
+            if matches!(version.major(), 1 | 2)
+                && version.parts()[1..].iter().all(|part| *part == 0) =>
         {
-            Ok(())
+            Ok(version.major())
         }
         Ok(version) if version.major() >= 1 => Err(node
             .place
             .error(format!(
-                "this recipe has format version {version}, and this jsetup reads version 1"
+                "this recipe has format version {version}, and this jsetup reads versions 1 and 2"
             ))
             .help("upgrade jsetup")),
         _ => Err(node
             .place
             .error(format!("`{typed}` is not a recipe format version"))
-            .help("write `version: 1`")),
+            .help("write `version: 2`")),
     }
 }

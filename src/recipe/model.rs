@@ -151,6 +151,8 @@ pub struct RecipeStep {
     /// The key of the step's kind, such as `apt`.
     pub kind: &'static str,
     pub action: Rc<dyn Action>,
+    /// The format version of the file that holds the step.
+    pub version: u32,
 }
 
 impl RecipeStep {

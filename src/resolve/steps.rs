@@ -19,6 +19,7 @@ pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()>
             venv: context.recipe.venv(),
             is_named: item.name.is_some(),
             is_skipped: item.skipped.is_some(),
+            version: item.version,
         };
         let mut steps = item.action.steps(&around)?;
         if let Some(name) = &item.name {

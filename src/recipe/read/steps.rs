@@ -14,7 +14,7 @@ pub struct ConditionalStep {
     pub typed: Node,
 }
 
-pub fn step(node: &Node) -> Result<ConditionalStep> {
+pub fn step(node: &Node, version: u32) -> Result<ConditionalStep> {
     let keys: Vec<_> = KINDS.iter().map(|kind| kind.key).collect();
     let fields = node.fields(&[&keys[..], &["name", "when"]].concat())?;
     let given = fields.one_of("a step", &keys)?;
@@ -25,6 +25,7 @@ pub fn step(node: &Node) -> Result<ConditionalStep> {
         action: (kind.read)(&given.value)?,
         name: fields.optional("name", names::argument)?,
         skipped: None,
+        version,
     };
     // An empty `when` is a mistake, not a wish to run everywhere.
     let when = fields.given("when").map(Condition::read).transpose()?;

@@ -118,4 +118,6 @@ pub struct StepContext<'a> {
     pub is_named: bool,
     /// Whether the step's `when` is false. Only the ids of its resources are used then.
     pub is_skipped: bool,
+    /// The format version of the recipe file that holds the step, which is 1 or 2.
+    pub version: u32,
 }

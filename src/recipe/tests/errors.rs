@@ -25,7 +25,7 @@ fn each_mistake_is_named() {
         ("```yaml\ntime: sync\n```", "Markdown fence"),
         ("require:\n  l4t: >=35.1", "goes in quotes"),
         ("Toolchain: auto", "`toolchain`"),
-        ("version: 2\nnew_key: 1", "upgrade jsetup"),
+        ("version: 3\nnew_key: 1", "upgrade jsetup"),
         ("require: {soc: nano}", "ambiguous"),
         ("require: {l4t: latest}", "not a version"),
         ("toolchain: [auto, ncu]", "`auto` alone"),
