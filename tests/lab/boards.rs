@@ -25,6 +25,16 @@ fn a_fresh_board_has_a_user_with_a_sudo_password_and_no_root_login() {
         .says("\0nvidia,tegra234\0");
     assert_eq!(board.sh("readlink /bin"), "usr/bin");
     assert_eq!(board.sh("systemctl is-system-running --wait"), "running");
+
+    // The path does not exist, so without the filter the kernel would answer ENOENT, which is 2.
+    let swap = "import ctypes as c; l = c.CDLL(None, use_errno=True); \
+        print([(f(b'/no/such/file', 0), c.get_errno()) for f in (l.swapon, l.swapoff)])";
+    board.put("/tmp/swap.py", swap);
+    for start in ["", "systemd-run --quiet --pipe"] {
+        let answers = board.sh(&format!("{start} python3 /tmp/swap.py"));
+        assert_eq!(answers, "[(-1, 1), (-1, 1)]");
+    }
+    assert_eq!(board.sh("stat -f -c %T /proc/swaps"), "tmpfs");
 }
 
 #[test]

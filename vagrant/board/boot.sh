@@ -36,6 +36,12 @@ private_setting vm/swappiness 60
 private_setting fs/inotify/max_user_watches 8192
 private_setting net/ipv4/ip_local_port_range "$(printf '32768\t60999')"
 
+# The board cannot switch swap on or off (forbid_swap.py), and does not see this machine's.
+if [ -e proc/swaps ]; then
+    head -n 1 proc/swaps >run/jsetup-lab/swaps
+    mount --bind -o ro run/jsetup-lab/swaps proc/swaps
+fi
+
 # Thor's driver reads its options when it loads, once in a boot.
 if grep -qs '"soc": "t264"' var/lib/jsetup-lab/gpu.json; then
     mount -t tmpfs -o mode=755 tmpfs proc/driver

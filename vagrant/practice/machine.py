@@ -61,6 +61,7 @@ class Machine:
         # Each link of the chain dies with its parent, so a killed supervisor leaves no process.
         self.process = subprocess.Popen(
             [
+                *("/usr/bin/python3", "-IS", self.directory / "forbid_swap.py"),
                 *("setpriv", "--pdeathsig", "KILL", "nsenter", f"--net={self.network_namespace}"),
                 *("unshare", "--fork", "--kill-child", "--pid", "--mount", "--uts", "--ipc"),
                 *("sh", "-c", JOIN_CGROUP, cgroup(name)),

@@ -71,7 +71,7 @@ class Supervisor:
         url, kernels = f"http://127.0.0.1:{self.port}", draw_kernels()
         personalise(root, options, url, kernels)
         self.add_logins(root)
-        for name in ("boot.sh", "dial.py", "withheld-capabilities"):
+        for name in ("boot.sh", "dial.py", "forbid_swap.py", "withheld-capabilities"):
             shutil.copy(SOURCE / "board" / name, directory)
         self.control.bind(str(directory / "control"))
         (directory / "control").chmod(0o600)
