@@ -11,8 +11,9 @@ pub use effective::Effective;
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::finding::Finding;
-use crate::plan::{Answers, Change, Guard, Planned, Probe, Resource, Verdict};
+use crate::plan::{Answers, Change, Guard, Halt, Planned, Probe, Resource, Verdict};
 use crate::resource::linux::file::File;
+use crate::resource::linux::location::Location;
 use crate::transport::{Script, shell};
 
 const MAIN_FILE: &str = "/etc/ssh/sshd_config";
@@ -169,6 +170,15 @@ pub fn write(config: &Config, summary: String, answers: &Answers) -> Planned<Cha
     Ok(change)
 }
 
+/// Returns the probes that these outcomes still need. An error is left for the code that uses them.
+fn needs_of(outcomes: [Planned<()>; 3]) -> Vec<Probe> {
+    let needs = outcomes.into_iter().flat_map(|outcome| match outcome {
+        Err(Halt::Needs(probes)) => probes,
+        _ => Vec::new(),
+    });
+    needs.collect()
+}
+
 impl Resource for Keywords {
     fn id(&self) -> String {
         "access:sshd".to_owned()
@@ -183,7 +193,18 @@ impl Resource for Keywords {
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {
-        let unmet = self.unmet(answers)?;
+        let unmet = self.unmet(answers);
+        if let Err(Halt::Needs(probes)) = unmet {
+            // A value that sshd must be asked about is most likely to change, so all that an edit
+            // reads shares that round trip.
+            let for_edit = [
+                read_config(answers).map(drop),
+                answers.checksum(MAIN_FILE).map(drop),
+                Location::of(MAIN_FILE, answers).map(drop),
+            ];
+            return Err(Halt::Needs([probes, needs_of(for_edit)].concat()));
+        }
+        let unmet = unmet?;
         if unmet.is_empty() {
             return Ok(Verdict::Satisfied);
         }
