@@ -51,6 +51,9 @@ pub struct StepReport {
     pub changed_before_failure: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
+    /// The warning that explains why the step is skipped, or waits for a reboot.
+    #[serde(skip)]
+    pub warning: Option<Finding>,
     /// The number of the step's change in this run's journal.
     #[serde(skip)]
     pub entry: Option<u32>,
@@ -76,6 +79,7 @@ impl StepReport {
             awaits_reboot: false,
             changed_before_failure: false,
             error: None,
+            warning: None,
             entry: None,
             download_bytes: 0,
             disk_bytes: 0,
@@ -97,11 +101,13 @@ impl StepReport {
             },
             Ok(Verdict::SkippedWithWarning(warning)) => Self {
                 reason: Some(warning.summary.clone()),
+                warning: Some(warning.clone()),
                 ..with(StepStatus::Skipped)
             },
             Ok(Verdict::AwaitsReboot(warning)) => Self {
                 awaits_reboot: true,
                 reason: Some(warning.summary.clone()),
+                warning: Some(warning.clone()),
                 ..with(StepStatus::Pending)
             },
             Ok(Verdict::Deferred(why)) => Self {

@@ -78,7 +78,7 @@ impl Junit {
             let own = self.case(report.took, self.problem(report));
             let waiting = report.steps.iter().filter(|step| step.awaits_reboot);
             let cases = std::iter::once(own)
-                .chain(waiting.map(|step| self.reboot_case(step, report)))
+                .chain(waiting.map(|step| self.reboot_case(step)))
                 .chain(report.proofs.iter().map(proof_case));
             suites.push(suite(suites.len(), report, &Vec::from_iter(cases)));
         }
@@ -107,11 +107,10 @@ impl Junit {
         }
     }
 
-    fn reboot_case(&self, step: &StepReport, report: &TargetReport) -> Case {
+    fn reboot_case(&self, step: &StepReport) -> Case {
         let reason = step.reason.as_deref().unwrap_or_default();
-        let warning = report.findings.iter().find(|it| it.summary == reason);
         let error = Error {
-            help: warning.map(|warning| warning.fix.to_string()),
+            help: step.warning.as_ref().map(|warning| warning.fix.to_string()),
             ..Error::new(Cause::RebootRequired, format!("{}: {reason}", step.id))
         };
         let element = if self.reboot_fails {

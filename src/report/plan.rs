@@ -28,9 +28,8 @@ pub fn without_heading(report: &TargetReport, plan: &Outcome, verbose: bool) -> 
 }
 
 /// Returns the finding for which a step is skipped, if there is one.
-pub fn why_skipped<'a>(step: &StepReport, findings: &'a [Finding]) -> Option<&'a Finding> {
-    let reason = (step.reason.as_ref()).filter(|_| step.status == StepStatus::Skipped)?;
-    findings.iter().find(|it| it.summary == *reason)
+pub fn why_skipped(step: &StepReport) -> Option<&Finding> {
+    (step.warning.as_ref()).filter(|_| step.status == StepStatus::Skipped)
 }
 
 /// Renders one step of a plan, with its commands, details and diff. If one of `findings` explains
@@ -45,7 +44,7 @@ pub fn step_ahead(step: &StepReport, findings: &[Finding], verbose: bool) -> Blo
             block.status(Tone::Plain, "Maybe", &format!("{}: {when}", step.id))
         }
         StepStatus::Ok if verbose => block.status(Tone::Good, "Ok", &step.id),
-        StepStatus::Skipped if why_skipped(step, findings).is_some() => {
+        StepStatus::Skipped if why_skipped(step).is_some_and(|it| findings.contains(it)) => {
             block.status(Tone::Plain, "Skip", &format!("{}: see below", step.id))
         }
         StepStatus::Skipped => block.status(Tone::Plain, "Skip", &text(&step.reason)),

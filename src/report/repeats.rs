@@ -70,9 +70,7 @@ impl Repeats {
     /// confirming it. They are recorded as shown, and are not repeated for this target.
     pub fn skip_findings(&mut self, prefix: &str, report: &TargetReport, plan: &Outcome) -> Block {
         let known = self.under_plans.len();
-        for finding in
-            (plan.steps.iter()).filter_map(|step| super::plan::why_skipped(step, &plan.warnings))
-        {
+        for finding in (plan.steps.iter()).filter_map(super::plan::why_skipped) {
             let entry = (report.name.clone(), finding.clone());
             if !self.under_plans.contains(&entry) {
                 self.under_plans.push(entry);

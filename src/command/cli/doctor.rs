@@ -71,13 +71,11 @@ impl Args {
         };
         let (given, args) = (self.targets.load_recipe()?, self.targets.args);
         let targets = args.find(given.as_ref(), Intent::Look, terminal).await?;
-        let mut same_targets = targets.args.flags();
-        let listed = given.filter(|_| !targets.args.names_targets());
-        if !targets.args.names_targets() && listed.iter().all(|it| it.targets().is_empty()) {
-            // The target was asked for, or is this machine.
-            let addresses = targets.targets.iter().map(|it| it.address.to_string());
-            same_targets += &text_flags("target", &Vec::from_iter(addresses));
-        }
+        let listed = given.filter(|it| !targets.args.names_targets() && !it.targets().is_empty());
+        let same_targets = match listed {
+            Some(_) => targets.args.flags(),
+            None => targets.flags_without_recipe(),
+        };
         let fleet = targets.into_fleet(FleetOptions::default());
         let DoctorResult { reports, recipe } = workflow::doctor(&fleet, &options).await;
         if self.report {

@@ -50,15 +50,18 @@ impl SelectedTargets {
     /// Returns the flags with which a suggested command that takes no recipe argument reaches these
     /// targets. `recipe` is the current command's recipe, and `name` the path that it was given by.
     pub fn flags(&self, recipe: &RecipeFile, name: &Path) -> String {
-        let source = if self.args.names_targets() {
-            String::new()
-        } else if recipe.targets().is_empty() {
-            let addresses = self.targets.iter().map(|it| it.address.to_string());
-            text_flags("target", &Vec::from_iter(addresses))
-        } else {
-            format!(" --recipe {}", path_argument(name))
-        };
-        source + &self.args.flags()
+        match self.args.names_targets() || recipe.targets().is_empty() {
+            true => self.flags_without_recipe(),
+            false => format!(" --recipe {}{}", path_argument(name), self.args.flags()),
+        }
+    }
+
+    /// Returns the flags that reach these targets when no recipe lists them. A target that was asked
+    /// for at a prompt, or that is this machine, gets a `--target`.
+    pub fn flags_without_recipe(&self) -> String {
+        let unnamed = self.targets.iter().filter(|_| !self.args.names_targets());
+        let addresses = Vec::from_iter(unnamed.map(|it| it.address.to_string()));
+        text_flags("target", &addresses) + &self.args.flags()
     }
 }
 
