@@ -9,7 +9,7 @@ use super::Engine;
 use super::guard::Covered;
 use super::journal::{self, Entry, Journal};
 use super::login::AppliedChange;
-use super::ops::{PendingChange, Progress};
+use super::ops::PendingChange;
 use crate::base::cause::Cause;
 use crate::base::error::Result;
 use crate::plan::{Change, Probe, Step};
@@ -47,13 +47,10 @@ impl Engine {
         journal: &mut Journal,
     ) -> Result<Made> {
         let pending = self.with_probes(step, &change, upcoming)?;
-        let probes = pending.probes.clone();
         if !journal.is_recorded() {
             self.logins.is_due = true;
             self.answers.forget_target_except(&change.leaves_unchanged);
-            let results = Vec::new();
-            self.finish_change(step, &change, Progress { results, probes })
-                .await?;
+            self.finish_change(&pending, Vec::new()).await?;
             return Ok(Made {
                 entry: None,
                 has_changed: true,
@@ -68,13 +65,12 @@ impl Engine {
             results,
         } = self.start_change(&pending, journal).await?;
         let is_armed = matches!(covered, Ok(Some(_)));
-        let progress = Progress { results, probes };
         let made = match covered {
             Err(error) => Err(error),
             Ok(Some(covered)) if change.guard.is_some() => {
-                (self.change_under_guard(&pending, covered, progress, &entry)).await
+                (self.change_under_guard(&pending, covered, results, &entry)).await
             }
-            Ok(_) => self.finish_change(step, &change, progress).await,
+            Ok(_) => self.finish_change(&pending, results).await,
         };
         let made = match (made, &change.reboot) {
             (Err(error), Some(reboot)) if error.cause == Cause::NotInEffect => {

@@ -3,7 +3,7 @@
 //! has worked, so one login can confirm all the changes of a run.
 
 use super::journal::{Entry, Record};
-use super::ops::{PendingChange, Progress};
+use super::ops::PendingChange;
 use super::{Engine, sshd};
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
@@ -175,11 +175,11 @@ impl Engine {
         &mut self,
         pending: &PendingChange<'_>,
         covered: Covered,
-        progress: Progress,
+        results: Vec<Result<Output>>,
         entry: &Entry,
     ) -> Result<()> {
         let port_before = self.connector.moved_port();
-        let made = match self.change_and_reload(pending, covered, progress).await {
+        let made = match self.change_and_reload(pending, covered, results).await {
             Ok(unfinished) => unfinished.map_or(Ok(()), Err),
             Err(error) => {
                 self.connector.move_to_port(port_before);
@@ -224,12 +224,12 @@ impl Engine {
         &mut self,
         pending: &PendingChange<'_>,
         covered: Covered,
-        progress: Progress,
+        results: Vec<Result<Output>>,
     ) -> Result<Option<Error>> {
-        let PendingChange { step, change, .. } = pending;
+        let change = pending.change;
         let awaits_reboot =
             |error: &Error| error.cause == Cause::NotInEffect && change.reboot.is_some();
-        let unfinished = match self.finish_change(step, change, progress).await {
+        let unfinished = match self.finish_change(pending, results).await {
             Err(error) if error.cause != Cause::Kept && !awaits_reboot(&error) => {
                 return Err(error);
             }

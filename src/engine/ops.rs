@@ -20,31 +20,25 @@ pub(super) struct PendingChange<'a> {
     pub later_probes: Vec<Probe>,
 }
 
-/// The results of the operations that a change has already run, and the probes to send with its
-/// last operation.
-#[derive(Default)]
-pub(super) struct Progress {
-    /// The results of the first operations, which were sent along with the journal's entry.
-    pub results: Vec<Result<Output>>,
-    /// The probes that share a round trip with the last operation.
-    pub probes: Vec<Probe>,
-}
-
 impl Engine {
-    /// Runs the operations of a change that `progress` has no result for. It then plans the step
-    /// again, and fails if the step still needs a change.
+    /// Runs the rest of a change's operations, and fails if the step then still needs a change.
+    /// `results` are those of the first operations, which were sent along with the journal's entry.
     pub(super) async fn finish_change(
         &mut self,
-        step: &Step,
-        change: &Change,
-        progress: Progress,
+        pending: &PendingChange<'_>,
+        results: Vec<Result<Output>>,
     ) -> Result<()> {
-        let probes = progress.probes.clone();
-        self.run_ops(change, progress).await?;
-        for (path, sha256) in change.uploaded.iter().cloned() {
+        self.run_ops(pending.change, results, &pending.probes)
+            .await?;
+        for (path, sha256) in pending.change.uploaded.iter().cloned() {
             self.answers.checksums.insert(path, Some(sha256));
         }
-        self.run_then_ask(Batch::default(), &probes).await?;
+        self.run_then_ask(Batch::default(), &pending.probes).await?;
+        self.check_in_effect(pending.step).await
+    }
+
+    /// Plans a step again after its change, and fails if it still needs one.
+    pub(super) async fn check_in_effect(&mut self, step: &Step) -> Result<()> {
         let still = match self.plan_step(step).await? {
             Verdict::Satisfied
             | Verdict::Skipped(_)
@@ -69,7 +63,7 @@ impl Engine {
     ///
     /// Returns the outputs of `batch`, and the results of the operations that ran. Nothing runs
     /// after a failed operation or a failed required script. The caller must have dropped the
-    /// answers that the operations outdate.
+    /// answers that the operations outdate. An `Err` means that the link was lost.
     pub(super) async fn send_ops(
         &mut self,
         mut batch: Batch,
@@ -94,14 +88,16 @@ impl Engine {
         let started = split_at_most(&mut outputs, job_start);
         let mut results =
             Vec::from_iter(split_at_most(&mut outputs, ops_start).into_iter().map(Ok));
-        if change.command.is_some() && JobRun::is_running(&started) {
-            self.disarm_during_command().await?;
-        }
+        let disarmed = match change.command.is_some() && JobRun::is_running(&started) {
+            true => self.disarm_during_command().await,
+            false => Ok(()),
+        };
+        // The job runs whether or not the guard was disarmed, so it is followed to its end first.
         if !started.is_empty() {
             let followed = run
                 .follow(started, &mut self.session, &*self.observer)
                 .await;
-            results.push(followed.and_then(|mut outcome| {
+            results.push(disarmed.and(followed).and_then(|mut outcome| {
                 probes.store_if_sound(std::mem::take(&mut outcome.afterwards), &mut self.answers);
                 job.unless_timed_out(outcome)
             }));
@@ -109,14 +105,21 @@ impl Engine {
         Ok((outputs, results))
     }
 
-    pub(super) async fn run_ops(&mut self, change: &Change, progress: Progress) -> Result<()> {
-        let (mut results, mut kept) = (VecDeque::from(progress.results), Vec::new());
+    /// Runs those of a change's operations that `results` does not cover. `probes` share a round
+    /// trip with the last one.
+    pub(super) async fn run_ops(
+        &mut self,
+        change: &Change,
+        results: Vec<Result<Output>>,
+        probes: &[Probe],
+    ) -> Result<()> {
+        let (mut results, mut kept) = (VecDeque::from(results), Vec::new());
         for (index, op) in change.ops.iter().enumerate() {
             if results.is_empty() {
                 self.answers.forget_target_except(&change.leaves_unchanged);
                 results = match op {
                     Op::Run(_) | Op::Job(_) => {
-                        let sent = self.send_ops(Batch::default(), change, index, &progress.probes);
+                        let sent = self.send_ops(Batch::default(), change, index, probes);
                         sent.await?.1.into()
                     }
                     Op::Stage(stage) => {

@@ -6,7 +6,6 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Engine;
-use super::ops::Progress;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
@@ -84,7 +83,7 @@ impl Engine {
         self.answers.login = self.session.login.clone();
         self.answers.forget_target();
         self.lock(holder, Vec::new()).await?;
-        (self.finish_change(step, &Change::default(), Progress::default())).await?;
+        self.check_in_effect(step).await?;
         Ok(format!("the board was rebooted, for {}", reboot.what))
     }
 

@@ -369,3 +369,17 @@ fn a_rollback_of_two_changes_to_one_file_leaves_nothing_to_revert() {
     board.jsetup(&["revert", "--all", "--yes"]).success();
     first.assert_holds(&board);
 }
+
+/// The command stands in for a watcher that fires just as the command starts.
+#[test]
+fn a_command_is_followed_to_its_end_even_if_the_guard_has_fired() {
+    let board = Board::boot("plain");
+    let command = "sh /var/lib/jsetup/guard/rollback; sleep 3; touch /ended";
+    let recipe = format!(
+        "access: {{sshd: {{MaxAuthTries: 5}}}}\nsteps: [run: {{command: '{command}', creates: /ended}}]"
+    );
+    apply(&board, &recipe)
+        .fails_with("lock-out")
+        .says("rolled the change back");
+    board.sh("test -e /ended");
+}

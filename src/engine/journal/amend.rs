@@ -1,6 +1,6 @@
 //! Corrects a run's record after the closing login check has undone a change or put it back.
 
-use super::{Entry, Journal, write};
+use super::{Entry, Journal};
 use crate::base::error::Result;
 use crate::engine::StepReport;
 use crate::transport::Session;
@@ -11,9 +11,10 @@ impl Journal {
         session: &mut Session,
         entry: &Entry,
     ) -> Result<()> {
-        self.entries[entry.number as usize - 1] = entry.clone();
-        let folder = self.folder(session).await?;
-        write(session, &folder, &entry.number.to_string(), entry).await
+        let write = self.replace(session, entry).await?;
+        (session.run(&write).await?)
+            .check("write the journal")
+            .map(drop)
     }
 
     /// Removes a step from this run's list of changes, which `jsetup history` shows.

@@ -108,9 +108,16 @@ impl Journal {
         answers: &Answers,
     ) -> Result<()> {
         observe_after(session, entry, answers).await?;
+        let write = self.replace(session, entry).await?;
+        session.post(&write).await
+    }
+
+    /// Replaces the entry of the same number in memory, and returns the script that does so on the
+    /// target.
+    pub(super) async fn replace(&mut self, session: &mut Session, entry: &Entry) -> Result<Script> {
         self.entries[entry.number as usize - 1] = entry.clone();
         let folder = self.folder(session).await?;
-        (session.post(&write_script(&folder, &entry.number.to_string(), entry))).await
+        Ok(write_script(&folder, &entry.number.to_string(), entry))
     }
 }
 
@@ -138,7 +145,8 @@ pub async fn observe_after(
     Ok(())
 }
 
-async fn states(session: &mut Session, scripts: Vec<Script>) -> Result<Vec<String>> {
+/// Runs scripts that observe or save subjects, and returns what each printed.
+pub async fn states(session: &mut Session, scripts: Vec<Script>) -> Result<Vec<String>> {
     let outputs = session.batch(&scripts).await?.into_iter();
     let checked = outputs.map(|output| output.check("record the state for the journal"));
     checked

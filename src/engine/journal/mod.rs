@@ -8,7 +8,7 @@ mod identity;
 mod past;
 
 pub use damage::Damage;
-pub(super) use entries::{PATH_EXISTS, observe_after};
+pub(super) use entries::{PATH_EXISTS, observe_after, states};
 pub use format::{Command, Entry, Header, Record, RecordedChange, RunState};
 use format::{FOLDER, IN_MEMORY, RunFile, VERSION};
 pub use identity::RunIdentity;
@@ -27,38 +27,29 @@ pub struct Journal {
     run_file: RunFile,
     folder: Option<String>,
     entries: Vec<Entry>,
-    purpose: Purpose,
+    /// The number of changes that a revert has planned. It must reserve room for their records.
+    planned_changes: usize,
     is_recorded: bool,
-}
-
-/// The command that a journal is written for.
-#[derive(Clone, Copy)]
-enum Purpose {
-    Apply,
-    /// A revert must reserve room for the records of the changes that it has planned.
-    Revert {
-        changes: usize,
-    },
 }
 
 impl Journal {
     pub fn for_apply(recipe: Option<&str>) -> Self {
-        Self::new(RunIdentity::starting_now(), recipe, Purpose::Apply)
+        Self::new(RunIdentity::starting_now(), Command::Apply, recipe)
     }
 
     /// Returns the journal of a revert that has planned this many `changes`.
     pub fn for_revert(run: RunIdentity, changes: usize) -> Self {
-        Self::new(run, None, Purpose::Revert { changes })
+        Self {
+            planned_changes: changes,
+            ..Self::new(run, Command::Revert, None)
+        }
     }
 
-    fn new(run: RunIdentity, recipe: Option<&str>, purpose: Purpose) -> Self {
+    fn new(run: RunIdentity, command: Command, recipe: Option<&str>) -> Self {
         let header = Header {
             version: VERSION,
             id: run.id,
-            command: match purpose {
-                Purpose::Apply => Command::Apply,
-                Purpose::Revert { .. } => Command::Revert,
-            },
+            command,
             recipe: recipe.map(str::to_owned),
             started: run.started,
             operator: run.operator,
@@ -73,7 +64,7 @@ impl Journal {
             },
             folder: None,
             entries: Vec::new(),
-            purpose,
+            planned_changes: 0,
             is_recorded: true,
         }
     }
@@ -130,7 +121,7 @@ impl Journal {
         &self.entries
     }
 
-    /// Sets the number of changes that a revert has planned, so that room is reserved for their
+    /// Adds a step to this run's list of changes, which `jsetup history` shows.
     pub(super) fn note(&mut self, step: &StepReport) {
         self.run_file.changes.push(RecordedChange {
             id: step.id.clone(),
@@ -189,8 +180,8 @@ impl Journal {
             "engine/journal-start.sh"
         )
         .arg(FOLDER);
-        if let Purpose::Revert { changes } = self.purpose {
-            start = start.arg(IN_MEMORY).arg(changes);
+        if self.is_revert() {
+            start = start.arg(IN_MEMORY).arg(self.planned_changes);
         }
         let folder = session
             .run(&start)

@@ -4,8 +4,8 @@
 //! guard is therefore disarmed early only for a command that runs long, or edits what it covers.
 
 use crate::base::error::Result;
-use crate::engine::Engine;
 use crate::engine::guard::Armed;
+use crate::engine::{Engine, journal};
 
 impl Engine {
     /// Disarms the guard while a command is still running, if a fresh login works. A rollback would
@@ -32,10 +32,8 @@ impl Engine {
         let covered = self.logins.made.iter().filter(|made| made.is_armed);
         let records = Vec::from_iter(covered.flat_map(|made| &made.entry.records));
         let observe = Vec::from_iter(records.iter().flat_map(|it| it.subject.observe()));
-        let outputs = self.session.batch(&observe).await.unwrap_or_default();
-        let states = outputs
-            .iter()
-            .map(|it| Some(it.text().trim_end().to_owned()));
-        states.eq(records.iter().map(|record| record.after.clone()))
+        let left = records.iter().map(|record| record.after.clone());
+        (journal::states(&mut self.session, observe).await)
+            .is_ok_and(|now| now.into_iter().map(Some).eq(left))
     }
 }

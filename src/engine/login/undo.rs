@@ -3,7 +3,6 @@
 
 use crate::base::error::{Error, Result};
 use crate::engine::journal::{self, Entry, Journal, Record};
-use crate::engine::ops::Progress;
 use crate::engine::{Engine, guard};
 use crate::plan::Change;
 use crate::plan::undo::path::{PATH, is_file, split_state};
@@ -173,7 +172,7 @@ impl Engine {
         let redo_records = made.redo_records.take().unwrap_or_default();
         if made.is_one_way() && !journal.is_revert() {
             // A restore only takes packages away.
-            let _ = self.run_ops(&made.change, Progress::default()).await;
+            let _ = self.run_ops(&made.change, Vec::new(), &[]).await;
         } else {
             for record in redo_records.iter().rev() {
                 self.restore(record, false).await?;
