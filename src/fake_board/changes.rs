@@ -45,6 +45,9 @@ impl FakeBoard {
             ("resource/publish-file.sh", [path, upload]) => {
                 self.files.write(path, std::fs::read(upload).unwrap());
             }
+            ("resource/edit-file.sh", [path, sha256, appended, splices @ ..]) => {
+                self.files.splice(path, sha256, appended, splices);
+            }
             ("resource/make-directory.sh", [path, mode, owner, group]) => {
                 self.files.mkdir(path);
                 self.set_attributes(path, [mode, owner, group]);

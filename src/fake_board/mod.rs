@@ -8,6 +8,7 @@ mod applying;
 mod apt;
 mod changes;
 mod controller;
+mod edits;
 mod files;
 mod loader;
 mod machines;

@@ -110,6 +110,10 @@ impl FakeBoard {
             ("resource/read-file.sh", [path, limit]) => {
                 printed(files.content(path, limit.parse().unwrap()))
             }
+            ("resource/find-lines.sh", [path, limit, filter, _]) => {
+                printed(files.find_lines(path, limit.parse().unwrap(), filter))
+            }
+            ("diff", [old, new]) => printed(files.diff(old, new)),
             ("resource/login-places.sh", prefixes) => {
                 let [user, home] =
                     [&self.facts.user, &self.facts.home].map(|it| it.as_ref().unwrap());

@@ -10,6 +10,7 @@ const INLINE: &[(&str, &str)] = &[
     ("chpasswd", "| chpasswd"),
     ("date", "date +%s"),
     ("decides-logins", "(Allow|Deny)Groups"),
+    ("diff", "diff -a -U0"),
     ("dpkg-deb-contents", "dpkg-deb --contents"),
     ("dpkg-query", "dpkg-query -W"),
     ("getent", "getent --"),

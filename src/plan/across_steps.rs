@@ -13,6 +13,17 @@ pub enum Claim<'a> {
     Content(&'a str),
     /// The step keeps other users out of this folder.
     PrivateFolder(&'a str),
+    /// The step decides some lines of this file.
+    Line(&'a str, &'a dyn LineClaim),
+}
+
+/// What a step wants of a file's lines.
+pub trait LineClaim {
+    /// Returns the line that the file must have.
+    fn line(&self) -> Option<&str>;
+
+    /// Whether the file must not have this line.
+    fn removes(&self, line: &[u8]) -> bool;
 }
 
 /// Adjusts the verdicts in the light of the other steps. It fails a step that writes the same file
@@ -29,7 +40,7 @@ pub fn review(steps: &[Step], verdicts: &mut [Result<Verdict>], answers: &Answer
                     *verdict = Err(written_twice(first, path));
                 }
             }
-            None => {}
+            Some(Claim::Line(..)) | None => {}
         }
     }
     let mut created = HashSet::new();

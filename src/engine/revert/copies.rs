@@ -91,7 +91,9 @@ impl Reversal {
             || restored.any(|it| {
                 it.subject.is(subject) && it.after.as_deref().map(content) == Some(content(before))
             });
-        let is_needless = is_back || self.is_own_content(record);
+        let took_no_line =
+            (subject.lines.as_ref()).is_some_and(|lines| lines.iter().all(|it| it.old.is_none()));
+        let is_needless = is_back || took_no_line || self.is_own_content(record);
         let exists = || answers.path(backup).map(|state| state.is_some());
         Ok(match (is_needless, is_sound) {
             (true, true) if kind == Backup::Copy => BackupAction::Delete,

@@ -47,7 +47,9 @@ impl RevertContext {
             let made_way = revert.after.is_none() && is_file(&revert.before) && state == "absent";
             // A revert that was rolled back, or kept the content, vouches for nothing.
             let has_changed = content(state) != content(&revert.before);
-            made_way || (has_changed && left(revert, state) && !was_found_by_an_apply)
+            // Nor does one that took only its own lines out of an edited file.
+            let is_whole = has_changed && revert.subject.lines.is_none();
+            made_way || (is_whole && left(revert, state) && !was_found_by_an_apply)
         })
     }
 

@@ -6,6 +6,7 @@ use super::ownership::{RevertContext, SubjectChange};
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::engine::journal::{Entry, Record};
+use crate::plan::undo::lines::{self, LineChange};
 use crate::plan::undo::path::{content, is_file, split_state};
 use crate::plan::undo::{LaterWork, OwnChange, Subject, would_stay};
 use crate::plan::{Answers, Change, Guard, Halt, Op, Planned, Probe, Resource, Verdict};
@@ -88,6 +89,52 @@ impl Restore {
             .collect()
     }
 
+    /// Returns the backup and the lines of each change, if they all edited single lines of a file
+    /// that may since have got somebody else's too.
+    fn edits_among_others(&self, state: &str) -> Option<Vec<(&str, &[LineChange])>> {
+        let records = || self.changes.iter().map(|it| &it.record);
+        // The result of an edit to a large file is not known if that edit was cut off.
+        let is_known = |record: &Record| {
+            let expected = record.subject.expected_state_prefix.as_deref();
+            record.after.is_some() || expected.is_some_and(is_file)
+        };
+        let edits = records().map(|record| {
+            let backup = is_file(&record.before).then_some(record.backup.as_str());
+            Some((
+                backup.unwrap_or("/dev/null"),
+                record.subject.lines.as_deref()?,
+            ))
+        });
+        let edits = edits.collect::<Option<_>>()?;
+        let is_ours = records().all(is_known) && self.context.is_all_ours(&self.changes, state);
+        (!is_ours).then_some(edits)
+    }
+
+    fn take_back(
+        &self,
+        edits: &[(&str, &[LineChange])],
+        state: &str,
+        answers: &Answers,
+    ) -> Planned<Option<Change>> {
+        let subject = &self.oldest().subject;
+        let (Some(path), Some(sha256)) = (subject.as_path(), content(state).strip_prefix("file "))
+        else {
+            return Ok(None);
+        };
+        let splices = lines::take_back(path, edits, answers)?;
+        if splices.is_empty() {
+            return Ok(None);
+        }
+        let mut change = Change::new(format!("take back jsetup's edits to {path}"));
+        (change.details).push(format!("keeps what else was done to {path} since"));
+        let subject = Subject {
+            lines: Some(Vec::new()),
+            ..Subject::path(path).expecting("file")
+        };
+        let edit = lines::edit(path, sha256, &splices, b"");
+        Ok(Some(change.undo(subject).run(edit)))
+    }
+
     fn change(&self, force: bool, answers: &Answers) -> Planned<Option<Change>> {
         let subject = &self.oldest().subject;
         let what = &subject.what;
@@ -101,6 +148,9 @@ impl Restore {
         };
         if let Some(damage) = &self.damage {
             return Err(damage.clone().into());
+        }
+        if let Some(edits) = self.edits_among_others(state) {
+            return self.take_back(&edits, state, answers);
         }
         let keeps_content = is_file(state) && content(state) == content(before);
         let source = self.source().filter(|_| !keeps_content);

@@ -8,6 +8,7 @@
 //! Journals name kinds and hold their states, so neither may change meaning once released.
 
 mod later_work;
+pub mod lines;
 pub mod path;
 
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,10 @@ pub struct Subject {
     /// the file.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_content: bool,
+    /// The lines that the change rewrites, if it leaves the rest of a file as it is. The list is
+    /// empty where a revert takes such a change back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<lines::LineChange>>,
     /// Whether a revert is replacing content that jsetup itself wrote, so that its backup may be
     /// skipped when the disk is nearly full.
     #[serde(skip)]
@@ -163,6 +168,7 @@ impl Subject {
             what: what.into(),
             expected_state_prefix: None,
             keeps_content: false,
+            lines: None,
             is_dispensable: false,
         }
     }
@@ -224,6 +230,7 @@ impl Subject {
                 .expected_state_prefix
                 .as_ref()
                 .map(|_| start.to_owned()),
+            lines: None,
             ..self.clone()
         }
     }

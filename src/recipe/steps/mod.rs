@@ -11,6 +11,7 @@ mod directory;
 mod download;
 mod file;
 mod group;
+mod line;
 mod pip;
 mod run;
 mod service;
@@ -30,6 +31,7 @@ pub const KINDS: &[Kind] = &[
     Kind::of::<group::GroupStep>(),
     Kind::of::<directory::DirectoryStep>(),
     Kind::of::<file::FileStep>(),
+    Kind::of::<line::LineStep>(),
     Kind::of::<sysctl::SysctlStep>(),
     Kind::of::<service::ServiceStep>(),
     Kind::of::<download::DownloadStep>(),

@@ -5,6 +5,7 @@ pub mod clock;
 pub mod config_directory;
 pub mod content;
 pub mod directory;
+pub mod edit;
 pub mod file;
 pub mod group;
 pub mod location;

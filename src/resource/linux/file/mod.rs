@@ -1,6 +1,6 @@
 //! A file with a given content, from the recipe, from the controller's disk or from a URL.
 
-mod diff;
+pub(super) mod diff;
 mod source;
 mod unpinned;
 mod upload;
