@@ -2,6 +2,7 @@
 //!
 //! The product is the command line; this library promises nothing but [`main`].
 
+mod analysis;
 mod artifact;
 mod base;
 mod command;

@@ -6,7 +6,6 @@
 
 pub mod control_run;
 pub mod diagnosis;
-mod kernel;
 mod options;
 mod profiler_lock;
 pub mod proof;
@@ -14,7 +13,7 @@ mod scratch;
 pub mod tools;
 pub mod workload;
 
-pub use kernel::Kernel;
+pub use crate::analysis::kernel::Kernel;
 pub use options::Options;
 pub use proof::kernels::{KnownWorkload, prove};
 pub use proof::result::{Component, Proof, ProofStatus};

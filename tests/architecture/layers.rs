@@ -16,6 +16,7 @@ pub const LAYERS: &[&str] = &[
     "recipe",
     "resolve",
     "fake_board",
+    "analysis",
     "profile",
     "doctor",
     "report",

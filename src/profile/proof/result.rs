@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::analysis::kernel::Kernel;
 use crate::base::error::Error;
-use crate::profile::kernel::Kernel;
 
 /// The result of running one workload under one profiler.
 #[derive(Debug, Clone, Serialize, JsonSchema)]

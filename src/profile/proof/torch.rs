@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::result::{Proof, ProofStatus};
+use crate::analysis::kernel::Kernel;
+use crate::analysis::read::rows::totals;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
 use crate::base::operator::Observer;
-use crate::profile::kernel::Kernel;
 use crate::profile::options::Options;
 use crate::profile::scratch::{Scratch, TimeBudget};
-use crate::profile::tools::rows::totals;
 use crate::transport::{Output, Session};
 
 const TOOL: &str = "torch";
@@ -228,7 +228,7 @@ fn kernels(trace: &str) -> Vec<Kernel> {
 #[cfg(test)]
 mod tests {
     use super::kernels;
-    use crate::profile::tools::rows::brief;
+    use crate::analysis::read::rows::brief;
 
     #[test]
     fn only_kernel_events_count_under_either_spelling() {

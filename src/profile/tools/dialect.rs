@@ -2,8 +2,8 @@
 //! Nothing here runs a program.
 
 use super::invocation::Invocation;
+use crate::analysis::kernel::Kernel;
 use crate::base::version::Version;
-use crate::profile::kernel::Kernel;
 
 /// The settings of one profiler run, from which a dialect builds the command line.
 pub struct Capture<'a> {

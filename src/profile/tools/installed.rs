@@ -3,11 +3,11 @@
 use super::dialect::{Capture, Detail, Dialect, version_in};
 use super::invocation::{Invocation, words};
 use super::profilers::dialect;
+use crate::analysis::kernel::Kernel;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
 use crate::base::text::without_redraws;
 use crate::base::version::Version;
-use crate::profile::kernel::Kernel;
 use crate::profile::scratch::{Scratch, TimeBudget, locate};
 use crate::resolve::Profiler;
 use crate::transport::{Output, Session, nonce, quote};

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::rows;
+use crate::analysis::read::rows;
 
 static LONG_FLAG: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?:^|[\s'"`(])(--[a-zA-Z][\w-]*)"#).expect("a valid pattern"));

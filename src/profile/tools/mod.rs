@@ -9,6 +9,5 @@ pub mod nvprof;
 pub mod profilers;
 #[cfg(test)]
 pub mod real_tools;
-pub mod rows;
 pub mod summary;
 pub mod trtexec;

@@ -2,8 +2,8 @@
 
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
-use super::rows::{self, Row, column};
-use crate::profile::kernel::Kernel;
+use crate::analysis::kernel::Kernel;
+use crate::analysis::read::rows::{self, Row, column};
 
 /// The names of the kernel report of `nsys stats`: first the name since nsys 2023.2, and then the
 /// older one.

@@ -2,8 +2,8 @@
 
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
-use super::rows::{self, column};
-use crate::profile::kernel::Kernel;
+use crate::analysis::kernel::Kernel;
+use crate::analysis::read::rows::{self, column};
 
 pub struct Nvprof;
 

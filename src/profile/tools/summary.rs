@@ -3,10 +3,10 @@
 use super::dialect::Summary;
 use super::installed::{InstalledProfiler, ParsedReport};
 use super::invocation::{Invocation, words};
+use crate::analysis::kernel::Kernel;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
 use crate::base::text::without_redraws;
-use crate::profile::kernel::Kernel;
 use crate::profile::scratch::{Scratch, TimeBudget};
 use crate::transport::Output;
 
@@ -142,8 +142,8 @@ mod tests {
 
     use super::super::dialect::Dialect;
     use super::super::nsys::Nsys;
-    use super::super::rows::brief;
     use super::*;
+    use crate::analysis::read::rows::brief;
 
     const STRINGS: &str = "CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT);
         INSERT INTO StringIds VALUES (1, 'gemm<float, 8>(\"é\")'), (2, 'gemm'), (3, 'TOKEN=x');";

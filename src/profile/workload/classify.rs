@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::launcher::timeout_error;
+use crate::analysis::kernel::Kernel;
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::text::{count, without_redraws};
 use crate::jetpack::catalog::Tool;
-use crate::profile::kernel::Kernel;
 use crate::transport::JobOutcome;
 
 /// A profiler run that has ended, with the limits that it ran under.

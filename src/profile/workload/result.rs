@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::analysis::kernel::Kernel;
 use crate::base::error::Error;
 use crate::base::version::Version;
 use crate::jetpack::catalog::Tool;
-use crate::profile::kernel::Kernel;
 use crate::profile::proof::result::{Proof, ProofStatus};
 
 /// All that one profiler run of the user's workload has measured.

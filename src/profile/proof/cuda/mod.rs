@@ -6,9 +6,9 @@ mod real_tools;
 
 use std::time::Duration;
 
+use crate::analysis::kernel::Kernel;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
-use crate::profile::kernel::Kernel;
 use crate::profile::scratch::{Scratch, TimeBudget, locate};
 use crate::profile::tools::installed::ProofRun;
 use crate::profile::tools::invocation::words;

@@ -12,9 +12,9 @@ use super::dialect::{Capture, Detail, Dialect, Summary, version_in};
 use super::invocation::{Invocation, words};
 use super::ncu::Ncu;
 use super::nvprof::Nvprof;
-use super::rows::brief;
 use super::summary::SQLITE_READER;
 use super::trtexec::OWN_MODEL;
+use crate::analysis::read::rows::brief;
 use crate::base::version::Version;
 
 const CLOSED_PORT: &str = "http://127.0.0.1:9";

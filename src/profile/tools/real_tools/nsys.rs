@@ -3,11 +3,11 @@
 use std::process::Command;
 
 use super::{NCU_REFUSES, RealTool, source, succeed, suites, unpack};
+use crate::analysis::read::rows::brief;
 use crate::profile::tools::dialect::{Detail, Dialect};
 use crate::profile::tools::invocation::words;
 use crate::profile::tools::ncu::Ncu;
 use crate::profile::tools::nsys::Nsys;
-use crate::profile::tools::rows::brief;
 
 const NSYS_REFUSES: &[&[&str]] = &[
     &["--unheard-of=1"],

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::kernel::Kernel;
+use crate::analysis::kernel::Kernel;
 
 pub type Row = Vec<String>;
 

@@ -1,10 +1,10 @@
 //! The row of a kernel table, which every profiler's parser yields.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A GPU kernel, with the totals of all its launches.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Kernel {
     pub name: String,
     pub launches: u64,
