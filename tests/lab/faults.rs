@@ -30,7 +30,7 @@ const RECIPE: &str = r#"
 const CONVERGED: &str = r#"
     sshd -T | grep -qx 'maxauthtries 5'
     [ -z "$(dpkg --audit)" ]
-    [ "$(dpkg-query -W -f '${db:Status-Abbrev}' curl lab-slow nsight-compute-2022.2.1)" = 'ii ii ii ' ]
+    [ "$(dpkg-query -W -f '${db:Status-Abbrev}' curl lab-slow $ncu)" = 'ii ii ii ' ]
     id -nG nvidia | grep -w debug | grep -qw lab
     [ "$(stat -c %a:%G /opt/job/data /etc/lab/new.conf | xargs)" = '750:lab 640:lab' ]
     [ -L /etc/linked.conf ]
@@ -53,26 +53,32 @@ const FAULTS: [Fault; 5] = [
 ];
 
 #[derive(Debug, Clone, Copy)]
-struct Point {
-    number: usize,
-    fault: Fault,
+pub struct Point {
+    pub number: usize,
+    pub fault: Fault,
     request: usize,
     delay: Duration,
 }
 
 /// A board that has been through any number of points, and is as it first was.
-struct Bench {
-    board: Board,
-    first: State,
+pub struct Bench {
+    pub board: Board,
+    pub first: State,
+    /// The package of the board's Nsight Compute.
+    ncu: &'static str,
 }
 
 impl Bench {
     fn new() -> Self {
-        let board = Board::boot("orin-r35.1");
+        Self::on(Board::boot("orin-r35.1"), "nsight-compute-2022.2.1")
+    }
+
+    pub fn on(board: Board, ncu: &'static str) -> Self {
         board.sh("echo theirs >/srv/real.conf; chown nvidia /srv/real.conf; ln -s /srv/real.conf /etc/linked.conf");
         Self {
             first: State::of(&board),
             board,
+            ncu,
         }
     }
 
@@ -87,19 +93,24 @@ impl Bench {
         command
     }
 
-    /// Returns the time from each request of an undisturbed apply to the next.
     fn rehearse(&self, by_password: bool) -> Vec<Duration> {
+        let durations = self.timed_apply(by_password);
+        self.check_and_revert(by_password);
+        durations
+    }
+
+    /// Returns the time from each request of an undisturbed apply to the next.
+    pub fn timed_apply(&self, by_password: bool) -> Vec<Duration> {
         let mut wire = Tripwire::start(self.apply(by_password), |_| false);
         let requests = wire.requests();
         wire.jsetup.wait().success();
-        self.check_and_revert(by_password);
         requests
             .windows(2)
             .map(|pair| pair[1].sent - pair[0].sent)
             .collect()
     }
 
-    fn interrupt(&self, point: Point, by_password: bool) {
+    pub fn interrupt(&self, point: Point, by_password: bool) {
         let mut sent = 0;
         let mut wire = Tripwire::start(self.apply(by_password), move |_| {
             sent += 1;
@@ -122,7 +133,7 @@ impl Bench {
         assert!(point.fault == Fault::Kill || output.json()["ok"] == false);
     }
 
-    fn converge(&self, by_password: bool) {
+    pub fn converge(&self, by_password: bool) {
         // The guard may be restarting sshd just now, and an operator would try again.
         let mut next = None;
         wait_until("the board takes a login", || {
@@ -133,9 +144,9 @@ impl Bench {
         self.check_and_revert(by_password);
     }
 
-    fn check_and_revert(&self, by_password: bool) {
+    pub fn check_and_revert(&self, by_password: bool) {
         let board = &self.board;
-        board.sh(&format!("set -x\n{CONVERGED}"));
+        board.sh(&format!("set -x; ncu={}\n{CONVERGED}", self.ncu));
         match by_password {
             true => board.ssh_root_by_password("true").success(),
             false => board.ssh_root("true").success(),
@@ -160,10 +171,10 @@ fn draw(state: &mut u64) -> f64 {
 
 /// Three in four are spread evenly over the requests. The others are spread over time, and so land
 /// in apt and in the guard.
-fn points(durations: &[Duration]) -> Vec<Point> {
+pub fn points(durations: &[Duration], count: usize) -> Vec<Point> {
     let mut seed = seed();
     let point = |number: usize| {
-        let place = (number as f64 + draw(&mut seed)) / POINTS as f64;
+        let place = (number as f64 + draw(&mut seed)) / count as f64;
         let (request, delay) = if number % 4 == 1 {
             let (mut request, mut delay) = (0, durations.iter().sum::<Duration>().mul_f64(place));
             while delay > durations[request] {
@@ -194,7 +205,7 @@ fn points(durations: &[Duration]) -> Vec<Point> {
                 .any(|number| number == point.number.to_string())
         })
     };
-    (0..POINTS).map(point).filter(is_wanted).collect()
+    (0..count).map(point).filter(is_wanted).collect()
 }
 
 #[test]
@@ -202,7 +213,7 @@ fn points(durations: &[Duration]) -> Vec<Point> {
 fn a_hundred_faults() {
     let bench = Bench::new();
     let [by_key, by_password] =
-        [false, true].map(|by_password| points(&bench.rehearse(by_password)));
+        [false, true].map(|by_password| points(&bench.rehearse(by_password), POINTS));
     let either = |(by_key, by_password): (Point, Point)| match by_key.number % 3 {
         2 => (by_password, true),
         _ => (by_key, false),

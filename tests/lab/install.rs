@@ -17,12 +17,12 @@ static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
     path("target/dist")
 });
 
-fn path(relative: &str) -> PathBuf {
+pub fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
 
 /// Without the variables that cargo gives a test, at which build scripts would run again.
-fn in_checkout(program: impl AsRef<OsStr>) -> Command {
+pub fn in_checkout(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     for (name, _) in std::env::vars() {
         if name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_") {
@@ -39,7 +39,7 @@ fn tool(set: &str, program: &str) -> PathBuf {
 }
 
 #[track_caller]
-fn assert_proven(board: &Board, applied: Output) {
+pub fn assert_proven(board: &Board, applied: Output) {
     let target = applied.success().target();
     assert_eq!(target["proven"], true);
     assert_eq!(

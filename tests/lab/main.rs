@@ -11,6 +11,7 @@ mod closing_login;
 mod command_line;
 mod doctor;
 mod downloads;
+mod emulated;
 mod faults;
 mod fleet;
 mod guard;

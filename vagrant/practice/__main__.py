@@ -7,9 +7,9 @@ import json
 import sys
 from pathlib import Path
 
-from . import boards, build
+from . import architecture, boards, build
 from .kinds import KINDS
-from .machine import is_ready, wait_until_ready
+from .machine import EMULATED, is_ready, wait_until_ready
 from .personalise import Options
 from .system import BOARDS, CACHE, LabError, run, say
 
@@ -37,6 +37,9 @@ def parser() -> argparse.ArgumentParser:
     up.add_argument("--durable", action="store_true", help="fsync waits for this machine's disk")
     up.add_argument("--beside", metavar="NAME", help="share that board's repository URL and files")
     up.add_argument("--owner", type=int, metavar="PID", help="go down when this process ends")
+    up.add_argument("--emulated", action="store_true", help="arm64, with a kernel of its own")
+    up.add_argument("--docker", action="store_true", help="emulated, with Docker installed")
+    up.add_argument("--spare-disk", action="store_true", help="emulated, with a second blank SSD")
     up.add_argument("--json", action="store_true", help="describe the board as JSON")
     command("down", "end a board and delete its disk", "name")
     command("list", "list the boards")
@@ -50,6 +53,8 @@ def parser() -> argparse.ArgumentParser:
     link.add_argument("state", choices=("down", "up"))
     internet = command("internet", "cut a board off from its repositories, or not", "name")
     internet.add_argument("state", choices=("off", "on"))
+    ssd = command("ssd", "remove an emulated board's SSD or put it back, at its next boot", "name")
+    ssd.add_argument("state", choices=("out", "in"))
     publish = command("publish", "add an empty package to a board's repository", "name")
     publish.add_argument("repository", help="such as ubuntu or jetson/common")
     for positional in ("suite", "package", "version"):
@@ -86,7 +91,10 @@ def publish(arguments: argparse.Namespace) -> None:
     from . import repository
     from .deb import Package
 
-    board = json.loads((boards.find(arguments.name) / "board.json").read_text())
+    directory = boards.find(arguments.name)
+    if (directory / EMULATED).exists():
+        architecture.select(architecture.ARM64)
+    board = json.loads((directory / "board.json").read_text())
     package = Package(arguments.package, arguments.version, depends=arguments.depends)
     site, built = Path(board["files"]), Path(board["repository"])
     repository.publish(site, built, build.keys(), arguments.repository, arguments.suite, package)
@@ -106,6 +114,10 @@ def main(arguments: argparse.Namespace) -> None:
         boards.order(arguments.name, "down")
     elif command in ("link", "internet"):
         boards.order(arguments.name, f"{command} {arguments.state}")
+    elif command == "ssd":
+        if not (boards.find(arguments.name) / EMULATED).exists():
+            raise LabError(f"{arguments.name} has no SSD; only a board that is --emulated has one")
+        boards.order(arguments.name, f"ssd {arguments.state}")
     elif command == "power-cut":
         boards.order(arguments.name, "power off" if arguments.stay_off else "power on")
         if not arguments.stay_off:

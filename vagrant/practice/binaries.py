@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from .architecture import target
 from .deb import Program
 from .system import SOURCE, run
 
 SONAME_ROOM = "n" * 48
-LOADER = "/lib64/ld-linux-x86-64.so.2"
 # NVIDIA builds against a glibc that still has these as separate libraries.
 SYSTEM_NEEDS = ("libpthread.so.0", "librt.so.1", "libdl.so.2", "libm.so.6", "libgcc_s.so.1")
 
@@ -32,7 +32,8 @@ SYSTEM_ONLY = Linking()
 def compile_c(source: str, *flags: str | Path) -> bytes:
     with tempfile.TemporaryDirectory() as directory:
         output = Path(directory) / "output"
-        run("cc", "-s", "-o", output, "-x", "c", "-", "-x", "none", *flags, stdin=source.encode())
+        arguments = ("-s", "-o", output, "-x", "c", "-", "-x", "none", *flags)
+        run(target().compiler, *arguments, stdin=source.encode())
         return output.read_bytes()
 
 
@@ -64,7 +65,8 @@ def link(source: str, linking: Linking, *flags: str) -> bytes:
             flags += ("--disable-new-dtags", "-rpath", linking.rpath)
         if linking.runpath:
             flags += ("--enable-new-dtags", "-rpath", linking.runpath)
-        run("ld", "-s", *flags, "-o", directory / "output", *(directory / file for file in inputs))
+        files = (directory / file for file in inputs)
+        run(target().linker, "-s", *flags, "-o", directory / "output", *files)
         return (directory / "output").read_bytes()
 
 
@@ -77,7 +79,7 @@ def program(linking: Linking, main: str, *modules: Path) -> Program:
     """An executable that runs the Python code `main`, with `modules` in the package stand_ins."""
     launcher = (SOURCE / "practice/launcher.c").read_text()
     buffer = io.BytesIO()
-    buffer.write(link(launcher, linking, "-pie", "-dynamic-linker", LOADER))
+    buffer.write(link(launcher, linking, "-pie", "-dynamic-linker", target().loader))
     with zipfile.ZipFile(buffer, "a") as archive:
         archive.writestr(zipfile.ZipInfo("__main__.py"), main)
         for path in modules:

@@ -11,12 +11,15 @@ import sys
 import time
 import traceback
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from . import build
-from .machine import BOOT_SECONDS, is_ready, remove_board
+from .machine import EMULATED, boot_deadline, is_ready, remove_board
 from .personalise import Options
 from .system import BOARDS, CACHE, LabError, locked
+
+if TYPE_CHECKING:
+    from .supervisor import Supervisor
 
 
 def is_supervised(directory: Path) -> bool:
@@ -66,9 +69,16 @@ def up(options: Options) -> Path:
         raise LabError("a board's name is at most 48 lower-case letters, digits, dots and dashes")
     if options.beside:
         find(options.beside)
-    build.install_host_packages()
-    build.repository()
-    build.layer(options.kind)
+    if options.emulated:
+        from .emulated import layers
+
+        layers.prepare(options)
+    elif options.docker or options.spare_disk:
+        raise LabError("--docker and --spare-disk need a kernel of the board's own: add --emulated")
+    else:
+        build.install_host_packages()
+        build.repository()
+        build.layer(options.kind)
     directory = BOARDS / options.name
     with locked(CACHE / "boards.lock"):
         sweep()
@@ -79,11 +89,13 @@ def up(options: Options) -> Path:
         directory.mkdir(parents=True)
         handle = os.open(directory, os.O_RDONLY)
         fcntl.flock(handle, fcntl.LOCK_EX)
+    if options.emulated:
+        (directory / EMULATED).touch()
     with (directory / "supervisor.log").open("w+") as log:
         supervisor = os.fork()
         if supervisor == 0:
             supervise(options, log.fileno())
-        deadline = time.monotonic() + BOOT_SECONDS
+        deadline = boot_deadline(directory)
         while not is_ready(directory):
             ended = os.waitpid(supervisor, os.WNOHANG)[0]
             if ended or time.monotonic() > deadline:
@@ -95,6 +107,16 @@ def up(options: Options) -> Path:
     return directory
 
 
+def new_supervisor(options: Options) -> Supervisor:
+    if options.emulated:
+        from .emulated.supervisor import EmulatedSupervisor
+
+        return EmulatedSupervisor(options)
+    from .supervisor import Supervisor
+
+    return Supervisor(options)
+
+
 def supervise(options: Options, log: int) -> NoReturn:
     supervisor = None
     try:
@@ -104,9 +126,7 @@ def supervise(options: Options, log: int) -> NoReturn:
         os.dup2(log, 1)
         os.dup2(log, 2)
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-        from .supervisor import Supervisor
-
-        supervisor = Supervisor(options)
+        supervisor = new_supervisor(options)
         supervisor.assemble()
         supervisor.machine.power_on()
         # Stays open until this process ends, which is how `down` learns that all is gone.

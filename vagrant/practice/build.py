@@ -6,9 +6,11 @@ import hashlib
 import os
 import shutil
 import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .cache import digest, once
 from .kinds import FOCAL, KINDS
@@ -25,6 +27,9 @@ from .system import (
     say,
     write,
 )
+
+if TYPE_CHECKING:
+    from .packages.suites import Suite
 
 HOST_PACKAGES = {
     "mmdebstrap": "mmdebstrap",
@@ -67,10 +72,10 @@ BULLSEYE, BOOKWORM = Debian("bullseye", "3.9"), Debian("bookworm", "3.11")
 DEBIANS = {"bionic": BULLSEYE, "focal": BULLSEYE, "jammy": BOOKWORM, "noble": BOOKWORM}
 
 
-def install_host_packages() -> None:
+def install_host_packages(needs: dict[str, str] = HOST_PACKAGES) -> None:
     def missing() -> list[str]:
-        present = (need for need in HOST_PACKAGES if shutil.which(need, os.F_OK))
-        return [HOST_PACKAGES[need] for need in sorted(HOST_PACKAGES.keys() - present)]
+        present = (need for need in needs if shutil.which(need, os.F_OK))
+        return [needs[need] for need in sorted(needs.keys() - present)]
 
     if os.uname().machine != "x86_64":
         raise LabError("the practice lab needs an x86_64 machine")
@@ -83,17 +88,22 @@ def install_host_packages() -> None:
                 run("apt-get", "install", wait, "-y", "--no-install-recommends", *packages)
 
 
+def mmdebstrap(debian: Debian, root: Path, *arguments: str) -> None:
+    proxy = run("apt-config", "dump", "Acquire::http::Proxy").decode().splitlines()
+    options = [*(f"--aptopt={line}" for line in proxy), *arguments]
+    # An old release moves to Debian's archive sooner or later.
+    mirror = os.environ.get(f"JSETUP_LAB_{debian.codename.upper()}_MIRROR", "").split()
+    unshare = ("unshare", "--mount", "--pid", "--fork")
+    run(*unshare, "mmdebstrap", *options, debian.codename, root, *mirror)
+
+
 def base(debian: Debian) -> Path:
     # Debian's interpreter comes without the package `python3`, whose place is the board's own.
     arguments = (*BOOTSTRAP, f"--include={BOARD_PACKAGES},python{debian.python}", debian.codename)
 
     def bootstrap(directory: Path) -> None:
         say(f"building the root file system of Debian {debian.codename}, once (a few minutes)")
-        proxy = run("apt-config", "dump", "Acquire::http::Proxy").decode().splitlines()
-        options = [f"--aptopt={line}" for line in proxy]
-        # An old release moves to Debian's archive sooner or later.
-        mirror = os.environ.get(f"JSETUP_LAB_{debian.codename.upper()}_MIRROR", "").split()
-        run("unshare", "--mount", "mmdebstrap", *options, *arguments, directory / "root", *mirror)
+        mmdebstrap(debian, directory / "root", *arguments[:-1])
         # The sudo in there must be of no use to this machine's other users.
         directory.chmod(0o700)
 
@@ -141,16 +151,22 @@ def current() -> Path:
 
 def repository() -> Path:
     def publish(directory: Path) -> None:
-        from .python.downloads import wheels
-        from .repository import build
+        from .packages.suites import all_suites
 
-        build(directory, keys())
-        ubuntus = [(python.version, python.tools) for python in PYTHONS.values()]
-        for version, requirements in (*ubuntus, *UPGRADES.items()):
-            for project, wheel in wheels(version, requirements).items():
-                write(directory / "simple" / project / wheel.name, wheel.read_bytes())
+        fill_repository(directory, all_suites())
 
     return once(current() / "repository", publish)
+
+
+def fill_repository(directory: Path, suites: Iterable[Suite]) -> None:
+    from .python.downloads import wheels
+    from .repository import build
+
+    build(directory, keys(), suites)
+    ubuntus = [(python.version, python.tools) for python in PYTHONS.values()]
+    for version, requirements in (*ubuntus, *UPGRADES.items()):
+        for project, wheel in wheels(version, requirements).items():
+            write(directory / "simple" / project / wheel.name, wheel.read_bytes())
 
 
 def system_layers(kind: str) -> list[Path]:
@@ -182,19 +198,26 @@ def prepare(kinds: list[str]) -> None:
         layer(kind)
 
 
+@contextmanager
+def new_layer(lower: list[Path], directory: Path) -> Iterator[Path]:
+    """Yields a root to chroot into, whose changes are left in `directory`/upper."""
+    directory.chmod(0o700)
+    make_mounts_private()
+    root = mount_overlay(lower, directory)
+    run("mount", "-t", "tmpfs", "tmpfs", root / "dev")
+    run("cp", "-a", "/dev/null", "/dev/urandom", root / "dev")
+    yield root
+    run("umount", "--recursive", root)
+
+
 def layer(kind: str) -> Path:
     """What flashing adds to the base for one kind of board."""
 
     def flash(directory: Path) -> None:
         from .provision import install
 
-        directory.chmod(0o700)
-        make_mounts_private()
-        root = mount_overlay(system_layers(kind), directory)
-        run("mount", "-t", "tmpfs", "tmpfs", root / "dev")
-        run("cp", "-a", "/dev/null", "/dev/urandom", root / "dev")
         debian = DEBIANS[KINDS[kind].ubuntu.codename]
-        install(root, kind, keys(), debian.python, shares_kernel=True)
-        run("umount", "--recursive", root)
+        with new_layer(system_layers(kind), directory) as root:
+            install(root, kind, keys(), debian.python, shares_kernel=True)
 
     return once(current() / kind, flash) / "upper"

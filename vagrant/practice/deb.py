@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import NamedTuple, Union
 
+from .architecture import target
+
 MTIME = 1_600_000_000
 
 
@@ -35,7 +37,7 @@ class Package:
     files: dict[str, Entry] = field(default_factory=dict)
     fields: dict[str, str] = field(default_factory=dict)
     scripts: dict[str, str] = field(default_factory=dict)
-    architecture: str = "amd64"
+    architecture: str = field(default_factory=lambda: target().debian)
 
     @property
     def file_name(self) -> str:

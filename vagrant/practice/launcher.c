@@ -6,6 +6,16 @@
 #include <elf.h>
 #include <sys/syscall.h>
 
+#ifdef __aarch64__
+static long call(long number, long first, const void *second, const void *third) {
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = first;
+    register const void *x1 __asm__("x1") = second, *x2 __asm__("x2") = third;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "memory");
+    return x0;
+}
+
+__asm__(".text\n.globl _start\n_start: mov x0, sp\nbl launch");
+#else
 static long call(long number, long first, const void *second, const void *third) {
     long result;
     __asm__ volatile("syscall"
@@ -14,6 +24,9 @@ static long call(long number, long first, const void *second, const void *third)
                      : "rcx", "r11", "memory");
     return result;
 }
+
+__asm__(".text\n.globl _start\n_start: mov %rsp, %rdi\ncall launch");
+#endif
 
 /* The kernel leaves argc, argv, the environment and the auxiliary vector on the stack. */
 void launch(long *stack) {
@@ -37,5 +50,3 @@ void launch(long *stack) {
     call(SYS_write, 2, message, (void *)(sizeof message - 1));
     call(SYS_exit, 126, 0, 0);
 }
-
-__asm__(".text\n.globl _start\n_start: mov %rsp, %rdi\ncall launch");

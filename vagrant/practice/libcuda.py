@@ -6,6 +6,7 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
+from .architecture import target
 from .binaries import library
 from .system import SOURCE, run
 
@@ -25,5 +26,5 @@ def compile_libcuda(before_cuda_11: bool) -> bytes:
         output, needed = Path(directory) / "libcuda.so.1", Path(directory) / "libnvrm_gpu.so"
         needed.write_bytes(library(needed.name))
         sources = sorted((SOURCE / "stand_ins/libcuda").glob("*.c"))
-        run("cc", *flags, "-o", output, *sources, "-Wl,--no-as-needed", needed)
+        run(target().compiler, *flags, "-o", output, *sources, "-Wl,--no-as-needed", needed)
         return output.read_bytes()

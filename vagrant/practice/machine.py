@@ -11,7 +11,9 @@ from pathlib import Path
 
 from .system import LabError, run
 
-BOOT_SECONDS = 120
+BOOT_SECONDS, EMULATED_BOOT_SECONDS = 120, 900
+# An emulated board's folder has this file, and its console has this line once it has booted.
+EMULATED, CONSOLE, READY_LINE = "emulated", "console.log", b"jsetup-lab: ready"
 JOIN_CGROUP = 'echo 0 >"$0/cgroup.procs" && exec unshare --cgroup sh "$@"'
 
 
@@ -35,14 +37,21 @@ def remove_board(directory: Path) -> None:
 
 def is_ready(directory: Path) -> bool:
     try:
+        if (directory / EMULATED).exists():
+            return READY_LINE in (directory / CONSOLE).read_bytes()
         init = int((directory / "init.pid").read_text())
         return Path(f"/proc/{init}/root/run/jsetup-lab/ready").exists()
     except (OSError, ValueError):
         return False
 
 
+def boot_deadline(directory: Path) -> float:
+    is_emulated = (directory / EMULATED).exists()
+    return time.monotonic() + (EMULATED_BOOT_SECONDS if is_emulated else BOOT_SECONDS)
+
+
 def wait_until_ready(directory: Path) -> None:
-    deadline = time.monotonic() + BOOT_SECONDS
+    deadline = boot_deadline(directory)
     while not is_ready(directory):
         if time.monotonic() > deadline or not directory.exists():
             raise LabError(f"{directory.name} did not come up")

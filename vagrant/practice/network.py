@@ -18,10 +18,16 @@ def current_namespace() -> int:
 
 
 class Network:
+    # The board's own servers listen here, in the namespace `board`.
+    server_address = "127.0.0.1"
+
     def __init__(self) -> None:
         self.host = current_namespace()
         self.board, self.controller = self.new_namespace(), self.new_namespace()
         self.board_path = f"/proc/{os.getpid()}/fd/{self.board}"
+        self.lay_cable()
+
+    def lay_cable(self) -> None:
         peer = f"peer name eth0 address {BOARD_MAC} netns {self.board_path}"
         self.ip(self.controller, f"link add eth0 address {CONTROLLER_MAC} type veth {peer}")
         for end, address in ((self.board, BOARD_ADDRESS), (self.controller, CONTROLLER_ADDRESS)):
@@ -50,10 +56,10 @@ class Network:
         with self.inside(namespace):
             return socket.socket()
 
-    def bind_loopback(self, namespace: int, port: int) -> socket.socket:
+    def bind(self, namespace: int, address: str, port: int) -> socket.socket:
         sock = self.new_socket(namespace)
         sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        sock.bind(("127.0.0.1", port))
+        sock.bind((address, port))
         return sock
 
     def set_link(self, up: bool) -> None:

@@ -28,6 +28,9 @@ class Options(NamedTuple):
     durable: bool = False
     beside: str | None = None
     owner: int | None = None
+    emulated: bool = False
+    docker: bool = False
+    spare_disk: bool = False
 
 
 def draw_kernels() -> dict[str, list[str]]:

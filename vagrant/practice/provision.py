@@ -130,24 +130,29 @@ def add_sshd(root: Path, system: Ubuntu) -> None:
 
 
 def adapt_to_namespaces(root: Path) -> None:
-    for unit in MASKED:
-        link(root / UNITS / unit, "/dev/null")
-    write(root / "etc/resolv.conf", "")
-    for key in root.glob("etc/ssh/ssh_host_*"):
-        key.unlink()
+    trim(root, MASKED)
     # /proc/sys is read-only but for the board's private keys, which this sets at boot.
     write(
         root / UNITS / "systemd-sysctl.service.d/lab.conf",
         "[Unit]\nConditionPathIsReadWrite=\n[Service]\nExecStart=\n"
         "ExecStart=-/sbin/sysctl --quiet --system\nStandardError=null\n",
     )
+    add_service(root, "jsetup-lab-ready", READY_UNIT)
+
+
+def trim(root: Path, masked: list[str]) -> None:
+    """Takes away what boards must not share, and what would only cost time."""
+    for unit in masked:
+        link(root / UNITS / unit, "/dev/null")
+    write(root / "etc/resolv.conf", "")
+    for key in root.glob("etc/ssh/ssh_host_*"):
+        key.unlink()
     # A manager for each user who logs in would cost more CPU than the rest of the board.
     write(
         root / UNITS / "user@.service.d/lab.conf",
         "[Service]\nType=oneshot\nRemainAfterExit=yes\nPAMName=\nExecStart=\nExecStart=/bin/true\n",
     )
     write(root / "etc/systemd/journald.conf.d/lab.conf", "[Journal]\nReadKMsg=no\nAudit=no\n")
-    add_service(root, "jsetup-lab-ready", READY_UNIT)
 
 
 def add_service(root: Path, name: str, text: str) -> None:

@@ -7,20 +7,22 @@ import hashlib
 import io
 import shutil
 import zipfile
+from collections.abc import Iterable
 from email.utils import formatdate
 from pathlib import Path
 
+from .architecture import target
 from .deb import Package
 from .keys import Keyring, keyring
-from .packages.suites import all_suites
+from .packages.suites import Suite
 from .system import LabError, write
 
 VENDOR_SUFFIX = ".vendor"
 
 
-def build(root: Path, keys: Path) -> None:
+def build(root: Path, keys: Path, suites: Iterable[Suite]) -> None:
     with keyring(keys) as ring:
-        for suite in all_suites():
+        for suite in suites:
             index = "".join(add(root / suite.repository, p, suite.name) for p in suite.packages)
             sign(root, suite.repository, suite.name, suite.component, index, ring)
     shutil.copy(keys / "mirror.asc", root / "jetson/jetson-ota-public.asc")
@@ -50,11 +52,11 @@ def sign(
     release = (
         f"Origin: {'Ubuntu' if repository == 'ubuntu' else 'Nvidia'}\nLabel: jsetup stand-in\n"
         f"Suite: {suite}\nCodename: {suite}\nDate: {formatdate(usegmt=True)[:-3]}UTC\n"
-        f"Architectures: amd64\nComponents: {component}\nSHA256:\n"
+        f"Architectures: {target().debian}\nComponents: {component}\nSHA256:\n"
     )
     plain = index.encode()
     for name, data in (("Packages", plain), ("Packages.gz", gzip.compress(plain, mtime=0))):
-        path = f"{component}/binary-amd64/{name}"
+        path = f"{component}/binary-{target().debian}/{name}"
         write(directory / path, data)
         release += f" {hashlib.sha256(data).hexdigest()} {len(data)} {path}\n"
     write(directory / "Release", release)
@@ -68,7 +70,7 @@ def sign(
 
 def publish(site: Path, built: Path, keys: Path, where: str, suite: str, package: Package) -> None:
     """Adds a package to one site's view of a suite; the shared build stays as it is."""
-    pattern = f"{where}/dists/{suite}/*/binary-amd64/Packages"
+    pattern = f"{where}/dists/{suite}/*/binary-{target().debian}/Packages"
     indexes = [*site.glob(pattern), *built.glob(pattern)]
     if not indexes:
         raise LabError(f"the repository {where} has no suite {suite}")

@@ -33,8 +33,7 @@ def start_time(pid: int) -> str | None:
 class Supervisor:
     def __init__(self, options: Options) -> None:
         self.options, self.directory = options, BOARDS / options.name
-        self.network = Network()
-        self.machine = Machine(self.directory, self.network.board_path)
+        self.network, self.machine = self.hardware()
         self.board_listeners: list[Listener] = []
         self.control = socket.socket(socket.AF_UNIX)
         self.keys, self.disk = build.keys(), self.directory / "disk"
@@ -44,30 +43,34 @@ class Supervisor:
             other = json.loads((home / "board.json").read_text())
             home = Path(other["files"]).parent
             self.port = int(other["url"].rpartition(":")[2])
-        self.site = Site(home / "files", build.repository(), home / "requests.log")
+        self.site = Site(home / "files", self.repository(), home / "requests.log")
         if not options.beside:
             self.site.files.mkdir()
             self.site.log.touch()
-            sock = self.network.bind_loopback(self.network.host, 0)
+            sock = self.network.bind(self.network.host, "127.0.0.1", 0)
             self.port = sock.getsockname()[1]
             Listener(sock, self.site, "host")
 
+    def hardware(self) -> tuple[Network, Machine]:
+        network = Network()
+        return network, Machine(self.directory, network.board_path)
+
+    def repository(self) -> Path:
+        return build.repository()
+
+    def mount_root(self) -> Path:
+        options = self.options
+        if options.disk_mb:
+            size = f"size={options.disk_mb}m,mode=700"
+            run("mount", "-t", "tmpfs", "-o", size, "tmpfs", self.disk)
+        layers = [build.layer(options.kind), *build.system_layers(options.kind)]
+        return mount_overlay(layers, self.disk, options.durable)
+
     def assemble(self) -> None:
         options, directory = self.options, self.directory
-        layers = [build.layer(options.kind), *build.system_layers(options.kind)]
         make_mounts_private()
         self.disk.mkdir(mode=0o700)
-        if options.disk_mb:
-            run(
-                "mount",
-                "-t",
-                "tmpfs",
-                "-o",
-                f"size={options.disk_mb}m,mode=700",
-                "tmpfs",
-                self.disk,
-            )
-        root = mount_overlay(layers, self.disk, options.durable)
+        root = self.mount_root()
         url, kernels = f"http://127.0.0.1:{self.port}", draw_kernels()
         personalise(root, options, url, kernels)
         self.add_logins(root)
@@ -130,7 +133,7 @@ class Supervisor:
             self.board_listeners.pop().close()
         if on:
             for port, keys in ((self.port, None), (443, self.keys)):
-                sock = self.network.bind_loopback(self.network.board, port)
+                sock = self.network.bind(self.network.board, self.network.server_address, port)
                 self.board_listeners.append(Listener(sock, self.site, "board", keys))
 
     def serve(self) -> socket.socket | None:
@@ -153,9 +156,7 @@ class Supervisor:
 
     def obey(self, order: list[str], connection: socket.socket) -> None:
         if order == ["socket"]:
-            with self.network.new_socket(self.network.controller) as sock:
-                rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", sock.fileno()))
-                connection.sendmsg([b"\0"], [rights])
+            self.send_socket(self.network.controller, connection)
         elif order[:1] == ["power"]:
             self.machine.power_off()
             if order[1] == "on":
@@ -164,6 +165,11 @@ class Supervisor:
             self.network.set_link(order[1] == "up")
         elif order[:1] == ["internet"]:
             self.set_internet(order[1] == "on")
+
+    def send_socket(self, namespace: int, connection: socket.socket) -> None:
+        with self.network.new_socket(namespace) as sock:
+            rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", sock.fileno()))
+            connection.sendmsg([b"\0"], [rights])
 
     def dismantle(self) -> None:
         self.machine.power_off()

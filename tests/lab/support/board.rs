@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::controller::Controller;
 use super::process::{Output, Running, run};
-use super::wait_until;
+use super::wait_at_most;
 
 /// The kernel names drawn for this board.
 #[derive(Deserialize)]
@@ -43,6 +44,8 @@ pub struct Board {
     requests: PathBuf,
     #[serde(skip)]
     password_only: bool,
+    #[serde(skip)]
+    emulated: bool,
     #[serde(skip, default = "Controller::new")]
     pub controller: Controller,
 }
@@ -70,7 +73,15 @@ impl Board {
         .success();
         let mut board: Self = serde_json::from_str(&up.stdout).unwrap();
         board.password_only = options.contains(&"--password-only");
+        board.emulated = options.contains(&"--emulated");
         board
+    }
+
+    /// Boots an arm64 Orin with JetPack 6 and a kernel of its own, for the heavy tier. `options` are
+    /// such as `--docker` and `--spare-disk`.
+    #[track_caller]
+    pub fn boot_emulated(options: &[&str]) -> Self {
+        Self::boot_with("orin-r36.4", &[&["--emulated"], options].concat())
     }
 
     /// Another board with the same `url` and `files`, so that one recipe serves both. This one's
@@ -166,10 +177,19 @@ impl Board {
         self.exec("cat /proc/sys/kernel/random/boot_id").stdout
     }
 
+    /// Shuts the board down in good order, and waits until it is back.
+    #[track_caller]
+    pub fn reboot(&self) {
+        let boot = self.boot_id();
+        self.exec("systemctl reboot");
+        self.wait_for_reboot(&boot);
+    }
+
     /// Waits for a boot after the one called `boot_id`.
     #[track_caller]
     pub fn wait_for_reboot(&self, boot_id: &str) {
-        wait_until("the board reboots", || {
+        let limit = Duration::from_secs(if self.emulated { 900 } else { 120 });
+        wait_at_most(limit, "the board reboots", || {
             ![boot_id, ""].contains(&&*self.boot_id())
         });
         self.lab("wait", &[]);

@@ -24,8 +24,13 @@ pub const ETC: &str = "tar -C /etc --sort=name --mtime=@0 -c . | sha256sum";
 
 /// Polls until `holds`. The limit is generous, since many boards may share two cores.
 #[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+pub fn wait_until(what: &str, holds: impl FnMut() -> bool) {
+    wait_at_most(Duration::from_secs(120), what, holds);
+}
+
+#[track_caller]
+pub fn wait_at_most(limit: Duration, what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + limit;
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(100));

@@ -154,11 +154,7 @@ impl Tripwire {
             Fault::CtrlC => self.jsetup.signal(Signal::SIGINT),
             Fault::DroppedLink => board.order("link down"),
             Fault::PowerCut => board.order("power off"),
-            Fault::Reboot => {
-                let boot = board.boot_id();
-                board.exec("systemctl reboot");
-                board.wait_for_reboot(&boot);
-            }
+            Fault::Reboot => board.reboot(),
         }
         let output = self.resume();
         match fault {

@@ -105,18 +105,19 @@ def workstation_software() -> list[Package]:
     return [ncu, *cuda.Toolkit("11.3.1", "11.3.109", "x86_64-linux").packages(True, [ncu.name])]
 
 
-def all_suites() -> Iterator[Suite]:
-    for system in UBUNTUS:
+def all_suites(only: Release | None = None) -> Iterator[Suite]:
+    """With `only`, yields just the suites that a board of that release reads."""
+    for system in [only.ubuntu] if only else UBUNTUS:
         yield Suite("ubuntu", system.codename, "main", ubuntu.archive(system))
     # This suite belongs to no release, and boards of every JetPack list it.
     yield Suite("jetson/ffmpeg", "main", "main", [Package("ffmpeg", "7:4.2.7-nvidia", 2_000)])
-    for release in RELEASES.values():
+    for release in [only] if only else RELEASES.values():
         yield Suite("jetson/common", release.suite, "main", common(release))
         for name in release.soc_repositories:
             versions = () if name == "ffmpeg" else release.l4t_versions
             packages = [p for version in versions for p in l4t.flashed(release, version, name)]
             yield Suite(f"jetson/{name}", release.suite, "main", packages)
-        for system in release.host_repositories:
+        for system in () if only else release.host_repositories:
             if release.suite == "r32.5":
                 yield Suite("jetson/x86_64", system.codename, release.suite, host(release))
             else:

@@ -9,6 +9,7 @@ from ..cache import digest, once
 from ..system import CACHE, LabError, run, say
 
 DOWNLOADS = CACHE / "downloads"
+NATIVE = "linux-64"
 RATTLER = "py-rattler==0.30.0"
 
 
@@ -24,15 +25,19 @@ def clients() -> Path:
     return once(DOWNLOADS / f"clients-{digest((RATTLER, sys.version))}", create) / "bin/python"
 
 
-def interpreter(version: str) -> Path:
+def interpreter(version: str, platform: str = NATIVE) -> Path:
     """Returns a conda environment whose files believe that they are under /usr."""
 
     def fetch(directory: Path) -> None:
         say(f"fetching Python {version} from conda-forge, once")
         script = Path(__file__).with_name("conda.py")
-        run(clients(), "-I", script, version, directory, DOWNLOADS / "conda")
+        # Other platforms may lack the last patch releases.
+        series = version.rpartition(".")[0]
+        versions = f"=={version}" if platform == NATIVE else f">={series},<={version}"
+        run(clients(), "-I", script, versions, platform, directory, DOWNLOADS / "conda")
 
-    return once(DOWNLOADS / f"python-{version}", fetch)
+    suffix = "" if platform == NATIVE else f"-{platform}"
+    return once(DOWNLOADS / f"python-{version}{suffix}", fetch)
 
 
 def wheels(python: str, requirements: tuple[str, ...]) -> dict[str, Path]:

@@ -1,0 +1,5 @@
+//! Tests on the board with a kernel of its own, all in the heavy tier.
+
+mod main_job;
+mod power_cuts;
+mod traits;
