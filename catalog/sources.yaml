@@ -34,4 +34,9 @@ sources:
   forum-tx2: NVIDIA forum, "Jetson TX2 (8GB) Dev Board - JetPack 4.6.2 Does not Install NSIGHT Compute"
   forum-drive: NVIDIA forum, "Remote profiling errors - unable to load CUDA profiling library"
   forum-nano: NVIDIA forum, "The jetson nano device reports an error using from torch.profiler import profile"
+  orin-nano-benchmarks: github.com/zainmk/jetson-nano-benchmarks-lab
+  latency-lab: github.com/dankang21/jetson-latency-lab
+  neural-operators: github.com/joshua41057/neural-operator-jetson-benchmark
+  device-skills: github.com/NVIDIA-AI-IOT/jetson-device-skills
+  l4t-sources: github.com/Seeed-Studio/Linux_for_Tegra (a copy of NVIDIA's L4T sources)
   users: users' scripts and notes on GitHub

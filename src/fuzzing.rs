@@ -12,7 +12,7 @@ use crate::resource::apt::solution::Solution;
 use crate::resource::apt::sources;
 use crate::resource::ssh::public_key::PublicKey;
 use crate::resource::ssh::sshd::config::{Config, Setting};
-use crate::{engine, explain, profile, recipe, report};
+use crate::{analysis, engine, explain, profile, recipe, report};
 
 pub fn recipe(data: &[u8]) {
     let text = text::decode(data);
@@ -70,6 +70,19 @@ pub fn profiler(data: &[u8]) {
         report::kernels::render(&dialect.kernels(&text));
     }
     profile::version_in(&text);
+    // An export is read from a file. A binary report would start the profiler.
+    let record = match (data.starts_with(b"SQLite"), tempfile::NamedTempFile::new()) {
+        (true, Ok(file)) if std::fs::write(&file, data).is_ok() => {
+            analysis::read::files::read(&[file.path().to_owned()])
+        }
+        _ => analysis::read::content::read(data),
+    };
+    if let Ok(record) = record {
+        let found = analysis::Analysis::of(&record);
+        let shown = report::analysis::render(&record, &found, Default::default());
+        let shown = console::strip_ansi_codes(&shown.0);
+        assert!(!shown.contains(|c: char| c.is_control() && c != '\n'));
+    }
 }
 
 /// What people paste.

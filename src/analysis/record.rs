@@ -65,6 +65,17 @@ pub struct Record {
     pub notes: Vec<String>,
 }
 
+impl Record {
+    pub fn tensorrt_major(&self) -> Option<u32> {
+        self.versions
+            .get("tensorrt")?
+            .split('.')
+            .next()?
+            .parse()
+            .ok()
+    }
+}
+
 /// The workload is what ran. It holds no secret, and no environment variable.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

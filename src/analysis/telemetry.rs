@@ -44,6 +44,13 @@ pub struct Sample {
 }
 
 impl Telemetry {
+    pub fn max_temperature_c(&self) -> Option<f64> {
+        self.samples
+            .iter()
+            .filter_map(|it| it.temperature_c)
+            .reduce(f64::max)
+    }
+
     /// Makes a series of any number of samples. Of too many it keeps evenly spaced ones, and the
     /// hottest.
     pub fn new(started_at_s: Option<i64>, mut samples: Vec<Sample>) -> Self {

@@ -1,11 +1,13 @@
 //! Renders the table of the kernels that took the most time.
 
-use console::{measure_text_width, truncate_str};
+use super::names::shortened;
+use super::style::table_width;
+use crate::analysis::kernel::Kernel;
+use crate::base::text::count;
 
-use crate::base::text::{count, printable};
-use crate::profile::Kernel;
-
-const WIDTH: usize = 76;
+/// The columns that callers leave free before the table.
+const INDENT: usize = 4;
+const LEAST_ROOM: usize = 12;
 const SHOWN: usize = 8;
 const BAR: usize = 10;
 
@@ -23,7 +25,7 @@ pub fn tally<'a>(rows: impl IntoIterator<Item = &'a Kernel>, adjective: &str) ->
 }
 
 /// Renders a table of the kernels that took the most time, with one last row that sums up the
-/// others. No line is wider than 76 columns.
+/// others. The names take what is left of the terminal's width.
 pub fn render(kernels: &[Kernel]) -> Vec<String> {
     if kernels.is_empty() {
         return Vec::new();
@@ -33,16 +35,17 @@ pub fn render(kernels: &[Kernel]) -> Vec<String> {
     let (shown, rest) = sorted.split_at(sorted.len().min(SHOWN));
     let total = nanoseconds(&sorted).max(1.0);
 
-    let mut lines = vec![line("time", "share", "", "launches", "kernel")];
+    let mut rows = vec![(
+        figures("time", "share", "", "launches"),
+        "kernel".to_owned(),
+    )];
     for kernel in shown {
         let duration = kernel.duration_ns as f64;
         let bar = "#".repeat((duration / total * BAR as f64).round() as usize);
-        lines.push(line(
-            &time(duration),
-            &share(duration / total),
-            &bar,
-            &kernel.launches.to_string(),
-            &match kernel.graph {
+        let launches = kernel.launches.to_string();
+        rows.push((
+            figures(&time(duration), &share(duration / total), &bar, &launches),
+            match kernel.graph {
                 true => format!("[{}, as a whole]", kernel.name),
                 false => kernel.name.clone(),
             },
@@ -51,15 +54,23 @@ pub fn render(kernels: &[Kernel]) -> Vec<String> {
     if !rest.is_empty() {
         let duration = nanoseconds(rest);
         let launches = rest.iter().map(|k| u128::from(k.launches)).sum::<u128>();
-        lines.push(line(
-            &time(duration),
-            &share(duration / total),
-            "",
-            &launches.to_string(),
-            &format!("({})", tally(rest.iter().copied(), "other ")),
+        rows.push((
+            figures(
+                &time(duration),
+                &share(duration / total),
+                "",
+                &launches.to_string(),
+            ),
+            format!("({})", tally(rest.iter().copied(), "other ")),
         ));
     }
+    let taken = rows.iter().map(|row| row.0.len()).max().unwrap_or(0);
+    let room = table_width().saturating_sub(INDENT + taken).max(LEAST_ROOM);
+    let names = shortened(&Vec::from_iter(rows.iter().map(|row| row.1.as_str())), room);
+    let lines = rows.iter().zip(names);
     lines
+        .map(|(row, name)| format!("{}{name}", row.0))
+        .collect()
 }
 
 /// Gives the total time and the longest kernel, in one line.
@@ -68,8 +79,7 @@ pub fn in_brief(kernels: &[Kernel]) -> String {
     let Some(longest) = kernels.iter().max_by_key(|kernel| kernel.duration_ns) else {
         return String::new();
     };
-    let name = printable(&longest.name).replace(['\n', '\t'], " ");
-    let name = truncate_str(name.trim_start_matches("void "), 32, "...");
+    let name = shortened(&[&longest.name], 32).concat();
     let own = time(longest.duration_ns as f64);
     format!("{total} in all, of which {own} in {name}")
 }
@@ -78,13 +88,8 @@ fn nanoseconds(kernels: &[&Kernel]) -> f64 {
     kernels.iter().map(|kernel| kernel.duration_ns as f64).sum()
 }
 
-fn line(time: &str, share: &str, bar: &str, launches: &str, name: &str) -> String {
-    let figures = format!("{time:>8} {share:>6} {bar:<BAR$} {launches:>8}  ");
-    let name = printable(name).replace(['\n', '\t'], " ");
-    // Every kernel returns void, and the room is better spent on its name.
-    let name = name.strip_prefix("void ").unwrap_or(&name);
-    let room = WIDTH.saturating_sub(measure_text_width(&figures));
-    format!("{figures}{}", truncate_str(name, room, "..."))
+fn figures(time: &str, share: &str, bar: &str, launches: &str) -> String {
+    format!("{time:>8} {share:>6} {bar:<BAR$} {launches:>8}  ")
 }
 
 fn share(fraction: f64) -> String {
@@ -163,7 +168,7 @@ mod tests {
         let mut kernels = vec![kernel("a\x1b[2J\nb\r\tc", 1, u64::MAX)];
         kernels.extend(vec![kernel(&wide, u64::MAX, u64::MAX); 30]);
         for line in render(&kernels).iter().chain(&render(&[kernel("k", 0, 0)])) {
-            assert!(measure_text_width(line) <= WIDTH, "{line}");
+            assert!(console::measure_text_width(line) <= 76, "{line}");
             assert!(!line.contains(char::is_control) && !line.contains("NaN"));
         }
     }

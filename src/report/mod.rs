@@ -1,5 +1,6 @@
 //! Renders results as terminal text, JSON and JUnit XML.
 
+pub mod analysis;
 pub mod doctor;
 pub mod document;
 pub mod facts;
@@ -9,6 +10,7 @@ mod junit;
 pub mod kernels;
 mod live;
 mod live_line;
+pub mod names;
 mod next;
 mod notes;
 pub mod plan;

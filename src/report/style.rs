@@ -12,6 +12,7 @@ use crate::explain::lines_that_matter;
 const GUTTER: usize = 11;
 const NARROWEST: usize = 40;
 const WIDEST: usize = 80;
+const WIDEST_TABLE: usize = 200;
 
 thread_local! {
     static WIDTH: Cell<usize> = const { Cell::new(WIDEST) };
@@ -26,11 +27,16 @@ pub fn fit_to_terminal() {
 }
 
 fn fit_to(columns: usize) {
-    WIDTH.set(columns.clamp(NARROWEST, WIDEST));
+    WIDTH.set(columns.clamp(NARROWEST, WIDEST_TABLE));
 }
 
 /// Returns the column at which text wraps.
 pub(super) fn width() -> usize {
+    WIDTH.get().min(WIDEST)
+}
+
+/// Returns the width of a table, which unlike text gains from a wide terminal.
+pub(super) fn table_width() -> usize {
     WIDTH.get()
 }
 

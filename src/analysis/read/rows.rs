@@ -1,36 +1,17 @@
-//! Parsing helpers for the profilers' tables: CSV rows among other output, time units, and numbers
-//! in any locale.
+//! Reads the cells of the tools' output: times, units, dates, and numbers in any locale.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::analysis::kernel::Kernel;
-
-pub type Row = Vec<String>;
 
 /// Splits output into lines. A carriage return also ends a line, because progress bars print no
 /// newline.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r'])
         .map(|line| line.trim_start_matches('\u{feff}').trim())
-}
-
-/// Reads the CSV rows among a tool's other output. Each line is read by itself, so that a stray quote
-/// swallows no row.
-pub fn csv(text: &str) -> impl Iterator<Item = Row> {
-    lines(text)
-        .filter(|line| line.contains(','))
-        .filter_map(|line| {
-            let mut reader = csv::ReaderBuilder::new()
-                .has_headers(false)
-                .trim(csv::Trim::All)
-                .from_reader(line.as_bytes());
-            let record = reader.records().next()?.ok()?;
-            Some(record.iter().map(str::to_owned).collect())
-        })
-}
-
-pub fn column(header: &[String], name: &str) -> Option<usize> {
-    header.iter().position(|cell| cell == name)
 }
 
 /// Returns the nanoseconds in one `unit`, under any of the names that the tools have given that unit.
@@ -57,19 +38,58 @@ pub fn count(cell: &str) -> Option<u64> {
         .map(|count| count as u64)
 }
 
+pub fn decimal(cell: &str) -> Option<f64> {
+    // Only ncu groups the digits of a fraction, and it then writes decimals too.
+    number(cell, false).map(|value| match cell.split_once(',') {
+        Some((_, after)) if after.len() == 3 && value >= 1000.0 && !cell.contains('.') => {
+            value / 1000.0
+        }
+        _ => value,
+    })
+}
+
+/// Reads a compute capability, so that `8.7` gives 87.
+pub fn capability(cell: &str) -> Option<u32> {
+    let (major, minor) = cell.trim().split_once(['.', ',']).unwrap_or((cell, "0"));
+    Some(u32::from(major.parse::<u8>().ok()?) * 10 + u32::from(minor.parse::<u8>().ok()?))
+}
+
+/// Reads the number at the end of a GPU's name, as in `Orin (0)`.
+pub fn device_number(cell: &str) -> Option<i64> {
+    cell.strip_suffix(')')?.rsplit_once('(')?.1.parse().ok()
+}
+
+/// Finds the local time that trtexec or tegrastats puts before a line, in seconds since 1970.
+pub fn clock_time(text: &str) -> Option<i64> {
+    static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+        super::pattern(r"(?-u)(\d\d)[/-](\d\d)[/-](\d{4})[ -](\d\d):(\d\d):(\d\d)")
+    });
+    let (_, [month, day, year, hour, minute, second]) = STAMP.captures(text)?.extract();
+    let time = format!("{year}-{month}-{day}T{hour}:{minute}:{second}Z");
+    Some(time.parse::<jiff::Timestamp>().ok()?.as_second())
+}
+
 /// Parses a number with any locale's separators, such as `1,490,307`, `1.490.307` or `1 490 307`.
 /// The point in an ambiguous `89.728` is a decimal point, unless the value is known to be a `whole`
 /// number.
 fn number(cell: &str, whole: bool) -> Option<f64> {
     let is_mark = |c| matches!(c, '.' | ',');
     let text = cell.replace(|c: char| c.is_whitespace() || matches!(c, '\'' | '’'), "");
-    if !text.starts_with(|c: char| c.is_ascii_digit())
-        || !text.chars().all(|c| c.is_ascii_digit() || is_mark(c))
-    {
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    if text.contains(['e', 'E']) {
+        return text
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|it: &f64| it.is_finite());
+    }
+    if !text.chars().all(|c| c.is_ascii_digit() || is_mark(c)) {
         return None;
     }
     let Some(at) = text.rfind(is_mark) else {
-        return text.parse().ok();
+        return text.parse().ok().filter(|it: &f64| it.is_finite());
     };
     let (before, mark, after) = (&text[..at], &text[at..=at], &text[at + 1..]);
     let could_group = after.len() == 3 && before.len() <= 3 && !before.starts_with('0');

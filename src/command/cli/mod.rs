@@ -1,5 +1,6 @@
 //! The command line interface, with one file for each command.
 
+mod analyze;
 mod apply;
 mod bundle;
 mod completions;
@@ -68,6 +69,7 @@ enum Command {
     Doctor(doctor::Args),
     Explain(explain::Args),
     Profile(profile::Args),
+    Analyze(analyze::Args),
     Wheel(wheel::Args),
     History(history::Args),
     Revert(revert::Args),
@@ -91,6 +93,7 @@ impl Command {
             Self::Doctor(args) => args.run(terminal).await,
             Self::Explain(args) => args.run(terminal).await,
             Self::Profile(args) => args.run(terminal).await,
+            Self::Analyze(args) => args.run(terminal).await,
             Self::Wheel(args) => args.run(terminal),
             Self::History(args) => args.run(terminal).await,
             Self::Revert(args) => args.run(terminal).await,

@@ -22,6 +22,9 @@ enum Subject {
     /// The record that `apply` and `verify` write in --out
     Provenance,
     Explain,
+    Analyze,
+    /// The record that `profile` saves
+    Record,
     Toolchain,
     Validate,
     Wheel,
@@ -41,6 +44,8 @@ impl Subject {
             Self::Targets => of::<crate::report::document::Document>(),
             Self::Provenance => of::<crate::report::provenance::Provenance>(),
             Self::Explain => of::<super::explain::ExplainDocument>(),
+            Self::Analyze => of::<super::analyze::AnalyzeDocument>(),
+            Self::Record => of::<crate::analysis::record::Record>(),
             Self::Toolchain => of::<crate::jetpack::catalog::ToolchainDocument>(),
             Self::Validate => of::<super::validate::ValidateDocument>(),
             Self::Wheel => of::<super::wheel::WheelDocument>(),

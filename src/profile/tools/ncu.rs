@@ -3,7 +3,7 @@
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
 use crate::analysis::kernel::Kernel;
-use crate::analysis::read::rows::{self, column};
+use crate::analysis::read::ncu;
 
 const DURATION: &str = "gpu__time_duration.sum";
 
@@ -63,17 +63,7 @@ impl Dialect for Ncu {
     }
 
     fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        let mut header = Vec::new();
-        let mut units = Vec::new();
-        let mut launches = Vec::new();
-        for row in rows::csv(summary) {
-            match row.first().map(String::as_str) {
-                Some("ID") => (header, units) = (row, Vec::new()),
-                Some("") => units = row,
-                _ => launches.extend(launch(&header, &units, &row)),
-            }
-        }
-        rows::totals(launches)
+        ncu::read(summary).kernels
     }
 
     fn viewer(&self) -> &'static str {
@@ -102,35 +92,12 @@ fn with_duration(tool_args: &[String]) -> Vec<String> {
     extended
 }
 
-/// Reads one kernel launch from a row of CSV. The raw page has a column for each metric, and the
-/// details page has a row for each.
-fn launch(header: &[String], units: &[String], row: &[String]) -> Option<Kernel> {
-    let cell = |name| row.get(column(header, name)?);
-    let (value, unit) = match column(header, DURATION) {
-        Some(at) => (row.get(at)?, units.get(at)?),
-        None if ["Duration", DURATION].contains(&cell("Metric Name")?.as_str()) => {
-            (cell("Metric Value")?, cell("Metric Unit")?)
-        }
-        None => return None,
-    };
-    rows::count(cell("ID")?)?;
-    // Under `--graph-profiling graph`, every graph is one result with this name.
-    let name = cell("Kernel Name")?;
-    let graph = name == "graph";
-    Some(Kernel {
-        name: if graph { "CUDA graphs" } else { name }.to_owned(),
-        launches: 1,
-        duration_ns: rows::nanoseconds(value, rows::scale(unit)?)?,
-        graph,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::dialect::example;
     use super::super::invocation::words;
     use super::*;
-    use rows::brief;
+    use crate::analysis::read::rows::brief;
 
     fn line(detail: Detail, tool_args: &[&str]) -> String {
         let (tool_args, command) = (words(tool_args), words(&["app", "--metrics", "x"]));

@@ -3,7 +3,7 @@
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
 use crate::analysis::kernel::Kernel;
-use crate::analysis::read::rows::{self, Row, column};
+use crate::analysis::read::nsys_stats;
 
 /// The names of the kernel report of `nsys stats`: first the name since nsys 2023.2, and then the
 /// older one.
@@ -112,12 +112,7 @@ impl Dialect for Nsys {
     }
 
     fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        let from_csv = kernels_in(rows::csv(summary));
-        if from_csv.is_empty() {
-            kernels_in(aligned_table(summary))
-        } else {
-            from_csv
-        }
+        nsys_stats::read(summary).kernels
     }
 
     fn viewer(&self) -> &'static str {
@@ -129,72 +124,12 @@ impl Dialect for Nsys {
     }
 }
 
-/// The positions of the columns in a kernel table.
-struct Columns {
-    total: usize,
-    scale: f64,
-    instances: usize,
-}
-
-impl Columns {
-    /// Finds the columns in the header of a kernel table. The tables of API calls, copies and NVTX
-    /// ranges each lack one of them, and give `None`.
-    fn of(header: &[String]) -> Option<Self> {
-        let total = header.iter().position(|c| c.starts_with("Total Time"))?;
-        let unit = header[total].split(['(', ')']).nth(1).unwrap_or("ns");
-        header.last().filter(|cell| *cell == "Name")?;
-        Some(Self {
-            total,
-            scale: rows::scale(unit)?,
-            instances: column(header, "Instances")?,
-        })
-    }
-
-    fn kernel(&self, row: &[String]) -> Option<Kernel> {
-        let name = row.get(self.instances + 1..)?.last()?;
-        // This is how `nsys_kernels.py` writes a graph.
-        let graph = name.starts_with("[CUDA graph ");
-        Some(Kernel {
-            name: if graph {
-                name.trim_matches(['[', ']'])
-            } else {
-                name
-            }
-            .to_owned(),
-            graph,
-            launches: rows::count(row.get(self.instances)?)?,
-            duration_ns: rows::nanoseconds(row.get(self.total)?, self.scale)?,
-        })
-    }
-}
-
-fn kernels_in(table: impl IntoIterator<Item = Row>) -> Vec<Kernel> {
-    let mut columns = None;
-    let mut kernels = Vec::new();
-    for row in table {
-        if row.iter().any(|cell| cell.starts_with("Total Time")) {
-            columns = Columns::of(&row);
-        } else if let Some(columns) = &columns {
-            kernels.extend(columns.kernel(&row));
-        }
-    }
-    rows::totals(kernels)
-}
-
-/// Splits a plain-text table into cells, which are two or more spaces apart.
-fn aligned_table(text: &str) -> impl Iterator<Item = Row> {
-    rows::lines(text).map(|line| {
-        let cells = line.split("  ").map(str::trim);
-        cells.filter(|c| !c.is_empty()).map(str::to_owned).collect()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::dialect::example;
     use super::super::invocation::words;
     use super::*;
-    use rows::brief;
+    use crate::analysis::read::rows::brief;
 
     const HELP: &str = "\tprofile  Run an application.\n\texport   Export a report.";
 

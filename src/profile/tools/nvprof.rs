@@ -3,7 +3,7 @@
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
 use crate::analysis::kernel::Kernel;
-use crate::analysis::read::rows::{self, column};
+use crate::analysis::read::nvprof;
 
 pub struct Nvprof;
 
@@ -47,19 +47,7 @@ impl Dialect for Nvprof {
     }
 
     fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        let mut header = Vec::new();
-        let mut units: Option<rows::Row> = None;
-        let mut kernels = Vec::new();
-        for row in rows::csv(summary) {
-            if column(&row, "Name").is_some() && column(&row, "Calls").is_some() {
-                (header, units) = (row, None);
-            } else if let Some(units) = &units {
-                kernels.extend(kernel(&header, units, &row));
-            } else if row.len() == header.len() {
-                units = Some(row);
-            }
-        }
-        rows::totals(kernels)
+        nvprof::read(summary).kernels
     }
 
     fn viewer(&self) -> &'static str {
@@ -71,24 +59,10 @@ impl Dialect for Nvprof {
     }
 }
 
-fn kernel(header: &[String], units: &[String], row: &[String]) -> Option<Kernel> {
-    let cell = |name| row.get(column(header, name)?);
-    if cell("Type")? != "GPU activities" {
-        return None;
-    }
-    let scale = rows::scale(units.get(column(header, "Time")?)?)?;
-    Some(Kernel {
-        name: cell("Name")?.clone(),
-        launches: rows::count(cell("Calls")?)?,
-        duration_ns: rows::nanoseconds(cell("Time")?, scale)?,
-        graph: false,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use rows::brief;
+    use crate::analysis::read::rows::brief;
 
     const HEADER: &str = r#""Type","Time(%)","Time","Calls","Avg","Min","Max","Name""#;
 

@@ -1,0 +1,94 @@
+//! Recognises a tool's output by its content, and hands it to its reader.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::{bad_json, cut_off, of_another_kind, pattern};
+use super::{ncu, nsys_stats, nvprof, tegrastats, torch, trtexec_json, trtexec_log};
+use crate::analysis::record::{FormatVersion, Record};
+use crate::base::error::{Error, Result};
+use crate::base::text::decode;
+
+/// Matches what CI systems, journalctl, Docker Compose, ROS and mail put before each line.
+static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?m-u)^(?:(?:",
+        r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?",
+        r"(?: std(?:out|err) F| [\w.-]+ [\w.@-]+\[\d+\]:)?",
+        r"|[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d [\w.-]+ [\w.@-]+(?:\[\d+\])?:",
+        r"|\[?INFO\]?:?|\[ *\d+\.\d+\]|\[[\w.-]+-\d+\]|[A-Za-z][\w.-]*[-_]\d+ +\||>",
+        r")(?: |$))+",
+    ))
+});
+/// Matches the start of the JSON that any of the tools writes.
+static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:\{|\[\s*(?:[{\]"]|$))"#));
+
+/// Reads the text of any tool, however it was saved.
+pub fn read(bytes: &[u8]) -> Result<Record> {
+    let text = decode(bytes);
+    if JSON.is_match(&text) && !trtexec_log::is_one(&text) || text.contains("\"jsetup_profile\"") {
+        return json(&text);
+    }
+    let text = console::strip_ansi_codes(&text).replace('\r', "\n");
+    let text = LOG_PREFIX.replace_all(&text, "");
+    if text.trim().is_empty() {
+        return Err(of_another_kind("empty"));
+    }
+    if JSON.is_match(&text) && !trtexec_log::is_one(&text) {
+        return json(&text);
+    }
+    // One log can hold several tools' output, as when trtexec runs under a profiler.
+    let parsers = [
+        nsys_stats::parse,
+        ncu::parse,
+        nvprof::parse,
+        tegrastats::parse,
+    ];
+    let mut records = Vec::new();
+    for parsed in parsers.iter().filter_map(|parse| parse(&text)) {
+        if parsed.is_cut_off {
+            return Err(cut_off());
+        }
+        records.push(parsed.record);
+    }
+    if trtexec_log::is_one(&text) {
+        records.push(trtexec_log::read(&text)?);
+    }
+    let merged = records.into_iter().reduce(|mut all, record| {
+        all.merge(record);
+        all
+    });
+    merged.ok_or_else(|| match text.contains("==PROF==") || text.contains("==ERROR==") {
+        true => Error::invalid("it has a profiler's messages, but no table of kernels")
+            .help("give the profiler's report; if the profiler failed, `jsetup explain FILE` looks for the cause"),
+        false => of_another_kind("not the output of a tool that jsetup knows"),
+    })
+}
+
+fn json(text: &str) -> Result<Record> {
+    if text.contains("\"jsetup_profile\"") {
+        saved_record(text)
+    } else if text.contains("\"traceEvents\"") {
+        torch::read(text)
+    } else {
+        trtexec_json::read(text)
+    }
+}
+
+fn saved_record(text: &str) -> Result<Record> {
+    #[derive(Deserialize)]
+    struct Start {
+        jsetup_profile: FormatVersion,
+    }
+    let start: Start = serde_json::from_str(text).map_err(|error| bad_json(&error))?;
+    if start.jsetup_profile > FormatVersion::default() {
+        let version = start.jsetup_profile.0;
+        return Err(Error::invalid(format!(
+            "it is a record of version {version}, from a newer jsetup"
+        ))
+        .help("upgrade jsetup"));
+    }
+    serde_json::from_str(text).map_err(|error| bad_json(&error))
+}

@@ -1,0 +1,196 @@
+//! Reads the files of one run into one record.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+
+use super::binary::Report;
+use super::{content, cut_off, is_of_another_kind, nsys_sqlite, of_another_kind};
+use crate::analysis::record::Record;
+use crate::base::error::{Error, Result};
+
+/// The most text that one file may hold. An SQLite export is streamed, and has no limit.
+const MOST_BYTES: u64 = 2 << 30;
+
+/// Reads files, and the files in folders. A folder may also hold files of other kinds.
+pub fn read(paths: &[PathBuf]) -> Result<Record> {
+    let mut run = Run::default();
+    for path in paths {
+        match path.is_dir() {
+            true => run.add_folder(path).map_err(|error| naming(path, error))?,
+            false => run.add(path, file(path).map_err(|error| naming(path, error))?)?,
+        }
+    }
+    Ok(run.record)
+}
+
+fn naming(path: &Path, mut error: Error) -> Error {
+    error.message = format!("cannot read {}: {}", path.display(), error.message);
+    error
+}
+
+#[derive(Default)]
+struct Run {
+    record: Record,
+    files: Vec<PathBuf>,
+}
+
+impl Run {
+    fn add_folder(&mut self, folder: &Path) -> Result<()> {
+        let entries = std::fs::read_dir(folder).map_err(unreadable)?;
+        let mut paths = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
+        paths.retain(|path| path.is_file());
+        paths.sort();
+        let kind_of = |path: &PathBuf| start_of(&mut File::open(path).ok()?).ok();
+        let is_report =
+            |path: &PathBuf| kind_of(path).is_some_and(|it| Report::starting_with(&it).is_some());
+        // A report needs its tool, so it is read only if the other files give no kernels.
+        let (reports, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(is_report);
+        let before = self.files.len();
+        for path in &others {
+            let is_binary = kind_of(path).is_some_and(|start| is_foreign(&start));
+            match (!is_binary).then(|| file(path)) {
+                Some(Ok(record)) => self.add(path, record)?,
+                Some(Err(error)) if !is_of_another_kind(&error) => return Err(naming(path, error)),
+                _ => {}
+            }
+        }
+        if self.record.kernels.is_empty() {
+            for path in &reports {
+                self.add(path, file(path).map_err(|error| naming(path, error))?)?;
+            }
+        }
+        match self.files.len() > before {
+            true => Ok(()),
+            false => Err(of_another_kind("a folder with no profile in it")),
+        }
+    }
+
+    fn add(&mut self, path: &Path, other: Record) -> Result<()> {
+        if self.files.iter().any(|seen| seen == path) {
+            return Ok(());
+        }
+        let mine = &mut self.record;
+        if let Some(what) = difference(mine, &other) {
+            return Err(Error::invalid(format!(
+                "{} is of another run than the files before it: its {what} differs",
+                path.display()
+            ))
+            .help("give the files of one run, or set two runs side by side with `jsetup compare BEFORE AFTER`"));
+        }
+        let is_traced = |it: &Record| {
+            !it.kernels.is_empty() && it.gpu.as_ref().is_some_and(|gpu| !gpu.replayed)
+        };
+        let launches = |it: &Record| {
+            Vec::from_iter(
+                it.kernels
+                    .iter()
+                    .filter(|row| !row.graph)
+                    .map(|row| row.duration_ns),
+            )
+        };
+        let has_samples = |it: &Record| !it.telemetry.samples.is_empty();
+        let name = path.display();
+        if is_traced(mine)
+            && is_traced(&other)
+            && launches(mine).first() != launches(&other).first()
+        {
+            mine.notes.push(format!(
+                "{name} has other kernel times than the files before it, and only one set counts"
+            ));
+        }
+        if has_samples(mine) && has_samples(&other) {
+            mine.notes.push(format!(
+                "the samples of {name} are left out, because an earlier file has some"
+            ));
+        }
+        mine.merge(other);
+        self.files.push(path.to_owned());
+        Ok(())
+    }
+}
+
+/// Names a setting that shows two records to be of different runs.
+fn difference(a: &Record, b: &Record) -> Option<&'static str> {
+    fn differs<T: PartialEq>(a: &Option<T>, b: &Option<T>) -> bool {
+        a.is_some() && b.is_some() && a != b
+    }
+    let same_kind = a.workload.kind == b.workload.kind;
+    let file_name = |it: &Record| Some(it.workload.name.as_ref()?.rsplit('/').next()?.to_owned());
+    let differences = [
+        ("label", differs(&a.label, &b.label)),
+        (
+            "precision",
+            differs(&a.workload.precision, &b.workload.precision),
+        ),
+        (
+            "workload",
+            same_kind && differs(&file_name(a), &file_name(b)),
+        ),
+        ("GPU", differs(&a.board.sm, &b.board.sm)),
+        (
+            "GPU clock limit",
+            differs(&a.board.gpu_clock.max_mhz, &b.board.gpu_clock.max_mhz) && a.label == b.label,
+        ),
+    ];
+    differences.iter().find(|it| it.1).map(|it| it.0)
+}
+
+/// Reads one file of any kind. Its errors do not name it.
+fn file(path: &Path) -> Result<Record> {
+    let mut file = File::open(path).map_err(unreadable)?;
+    let start = start_of(&mut file).map_err(unreadable)?;
+    if start.starts_with(b"SQLite format 3") {
+        return nsys_sqlite::read(path);
+    }
+    if let Some(report) = Report::starting_with(&start) {
+        return report.read(path);
+    }
+    if is_foreign(&start) {
+        return Err(of_another_kind(
+            "a binary file, and not a report of nsys or ncu",
+        ));
+    }
+    let too_large = || {
+        Error::invalid("it holds more than 2 GiB of text").help("profile a shorter part of the run")
+    };
+    if file.metadata().is_ok_and(|it| it.len() > MOST_BYTES) {
+        return Err(too_large());
+    }
+    let whole = start.as_slice().chain(file);
+    let mut bytes = Vec::new();
+    let read = match is_gzip(&start) {
+        true => MultiGzDecoder::new(whole)
+            .take(MOST_BYTES + 1)
+            .read_to_end(&mut bytes),
+        false => whole.take(MOST_BYTES + 1).read_to_end(&mut bytes),
+    };
+    match read {
+        Ok(length) if length as u64 > MOST_BYTES => Err(too_large()),
+        Ok(_) => content::read(&bytes),
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(cut_off()),
+        Err(error) => Err(unreadable(error)),
+    }
+}
+
+fn start_of(file: &mut File) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    file.take(512).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+fn is_gzip(start: &[u8]) -> bool {
+    start.starts_with(&[0x1f, 0x8b])
+}
+
+/// Whether a file is binary, such as a model or an engine, and neither packed nor a database.
+fn is_foreign(start: &[u8]) -> bool {
+    let is_text = !crate::base::text::decode(start).contains('\0');
+    !is_text && !is_gzip(start) && !start.starts_with(b"SQLite format 3")
+}
+
+fn unreadable(error: io::Error) -> Error {
+    Error::invalid(error.to_string()).help("check the file's name, and that you may read it")
+}
