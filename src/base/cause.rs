@@ -93,6 +93,7 @@ pub enum Cause {
     RequirementUnmet,
     RootPasswordLogin,
     SameBoard,
+    SecretExposed,
     SshHostKey,
     SshLoginRefused,
     /// The target cannot be reached, or the link to it was lost.

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use super::cause::Cause;
+use super::secret::masked;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,10 +24,11 @@ pub struct Error {
 }
 
 impl Error {
+    /// Makes an error. Its texts may quote a program or a file, so a recipe's secrets are masked.
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
         Self {
             cause,
-            message: message.into(),
+            message: masked(&message.into()),
             help: None,
             output: String::new(),
         }
@@ -47,12 +49,12 @@ impl Error {
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
+        self.help = Some(masked(&help.into()));
         self
     }
 
     pub fn output(mut self, output: impl Into<String>) -> Self {
-        self.output = output.into();
+        self.output = masked(&output.into());
         self
     }
 

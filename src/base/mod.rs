@@ -11,5 +11,6 @@ pub mod interrupt;
 pub mod note;
 pub mod operator;
 pub mod path;
+pub mod secret;
 pub mod text;
 pub mod version;

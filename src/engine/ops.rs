@@ -133,7 +133,11 @@ impl Engine {
                 .expect("the first operation always runs")?;
             let status = output.status;
             match output.check(&change.summary) {
-                Err(error) if error.cause == Cause::CommandFailed && change.command.is_some() => {
+                Err(error)
+                    if error.cause == Cause::CommandFailed
+                        && error.help.is_none()
+                        && change.command.is_some() =>
+                {
                     let message = format!("the command failed with exit status {status}");
                     return Err(Error { message, ..error });
                 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::finding::Finding;
+use crate::base::secret::masked;
 use crate::plan::Verdict;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
@@ -118,7 +119,7 @@ impl StepReport {
             Ok(Verdict::Change(change)) => Self {
                 summary: Some(change.summary.clone()),
                 details: change.details.clone(),
-                diff: Some(change.diff.clone()).filter(|diff| !diff.is_empty()),
+                diff: Some(masked(&change.diff)).filter(|diff| !diff.is_empty()),
                 command: change.command.clone(),
                 unless: change.unless.clone(),
                 download_bytes: change.download_bytes,

@@ -58,6 +58,7 @@ impl FakeBoard {
                     self.files.write(&format!("{path}/{name}"), *label);
                 }
             }
+            ("resource/list-secret-file.sh", [_]) => {}
             ("touch", [path]) => drop(self.files.write(path, "")),
             ("sh", [command]) if command.starts_with("touch ") => {
                 self.files.write(&command["touch ".len()..], "");

@@ -1,6 +1,6 @@
 //! Reads the values of a YAML map by key, after checking that it has no unknown key.
 
-use super::{Entry, Node, Place, suggest};
+use super::{Entry, Node, Place, ansible, suggest};
 use crate::base::error::{Error, Result};
 
 pub struct Fields<'a> {
@@ -110,13 +110,13 @@ impl Entry {
         if is_secret {
             return self.place.error_unquoted(format!("unknown key `{key}`: a recipe holds no password")).help(
                 "type it at the prompt, or set JSETUP_SSH_PASSWORD, JSETUP_SUDO_PASSWORD or JSETUP_ROOT_PASSWORD; \
-                 a target's `password_env` names a variable of its own",
+                 a target's `password_env` names a variable of its own, and `secrets` gives one to a step",
             );
         }
         let help = if self.key.contains(':') {
             "put a space after the colon".to_owned()
         } else {
-            suggest(key, valid)
+            ansible::advice_for_key(key, valid).unwrap_or_else(|| suggest(key, valid))
         };
         self.place
             .error(format!("unknown key `{}`", self.key))

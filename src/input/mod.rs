@@ -1,11 +1,13 @@
 //! The files that people write, read with the position of every value, so that an error can point at it.
 
+mod ansible;
 mod deserializer;
 mod fields;
 pub mod limits;
 pub mod names;
 mod node;
 pub mod schema;
+pub mod secrets;
 mod source;
 mod spelling;
 pub mod target;

@@ -16,6 +16,12 @@ pub fn is_name(text: &str, signs: &str) -> bool {
             .all(|c| c.is_alphanumeric() || signs.contains(c))
 }
 
+/// Whether `text` can name a variable in a shell or a template.
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 /// Returns the trimmed text if `is_valid` accepts it. Otherwise the error says that it is not `what`.
 pub fn checked(
     node: &Node,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::{Place, suggest};
+use super::{Place, ansible, suggest};
 use crate::base::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -126,9 +126,9 @@ impl Node {
         let found = choices.iter().find(|(name, _)| *name == word);
         found.map(|(_, value)| *value).ok_or_else(|| {
             let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-            self.place
-                .error(format!("`{typed}` is not {what}"))
-                .help(suggest(typed, &names))
+            self.place.error(format!("`{typed}` is not {what}")).help(
+                ansible::advice_for_state(&word, &names).unwrap_or_else(|| suggest(typed, &names)),
+            )
         })
     }
 

@@ -66,6 +66,48 @@ pub fn or_null(mut schema: Json) -> Json {
     schema
 }
 
+/// Returns `schema` changed so that it takes a text with `{{ }}` in place of any value.
+pub fn or_template(mut schema: Json) -> Json {
+    allow_templates_inside(&mut schema);
+    match takes_any_text(&schema) {
+        true => schema,
+        false => {
+            let description = schema
+                .as_object_mut()
+                .and_then(|it| it.shift_remove("description"));
+            let mut either = any([schema, json!({"type": "string", "pattern": "\\{[{%]"})]);
+            if let Some(description) = description {
+                either["description"] = description;
+            }
+            either
+        }
+    }
+}
+
+fn allow_templates_inside(schema: &mut Json) {
+    for (key, inner) in schema.as_object_mut().into_iter().flatten() {
+        match (key.as_str(), inner) {
+            ("anyOf", Json::Array(choices)) => choices.iter_mut().for_each(allow_templates_inside),
+            ("properties", Json::Object(keys)) => {
+                (keys.values_mut()).for_each(|it| *it = or_template(it.take()))
+            }
+            ("items" | "additionalProperties", inner) if inner.is_object() => {
+                *inner = or_template(inner.take())
+            }
+            _ => {}
+        }
+    }
+}
+
+fn takes_any_text(schema: &Json) -> bool {
+    let list = |key: &str| schema[key].as_array().into_iter().flatten();
+    let is_text = schema["type"] == "string" || list("type").any(|name| name == "string");
+    let is_limited = ["pattern", "enum", "const", "oneOf"]
+        .iter()
+        .any(|key| schema.get(*key).is_some());
+    (is_text && !is_limited) || list("anyOf").any(takes_any_text)
+}
+
 pub fn exactly_one(mut map: Json, keys: &[&str]) -> Json {
     map["oneOf"] = keys.iter().map(|key| json!({"required": [key]})).collect();
     map

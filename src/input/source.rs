@@ -116,6 +116,25 @@ impl Place {
             .unwrap_or("")
     }
 
+    /// Returns the position of byte `offset` of `text`, which is the YAML value that begins here. It
+    /// is found from the last `{` up to that byte. If YAML's line folding or escapes hide it, this
+    /// position is returned.
+    pub fn in_template(&self, text: &str, offset: usize) -> Self {
+        let find = || {
+            let end = offset + text.get(offset..)?.chars().next()?.len_utf8();
+            let (nth, (brace, _)) = text[..end].match_indices('{').enumerate().last()?;
+            let whole = &self.source.text;
+            let lines = whole
+                .split_inclusive('\n')
+                .take(self.line.saturating_sub(1));
+            let columns = self.line_text().chars().take(self.column.saturating_sub(1));
+            let start: usize = lines.map(str::len).chain(columns.map(char::len_utf8)).sum();
+            let at = start + whole.get(start..)?.match_indices('{').nth(nth)?.0;
+            (whole[at..].starts_with(&text[brace..end])).then_some(at + offset - brace)
+        };
+        find().map_or_else(|| self.clone(), |at| self.source.place_at_byte(at))
+    }
+
     /// Makes an invalid-input error of the form `file:line:column: message`. It also quotes the
     /// source line with a caret under this position, unless the line may hold a secret.
     pub fn error(&self, message: impl fmt::Display) -> Error {

@@ -211,8 +211,7 @@ impl<'a> Reader<'a> {
                 (event, place) => self.node(event, place, depth + 1)?,
             };
             let Value::Scalar { text, .. } = &*key.value else {
-                return Err(key.place.error("a key must be a word")
-                    .help("quote a value that starts with `{`; `{{ }}` is filled in only in `template` files"));
+                return Err(yaml_hints::not_a_key(&key));
             };
             if let Some(first) = lines.insert(text.clone(), key.place.line) {
                 return Err(key

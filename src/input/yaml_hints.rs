@@ -1,8 +1,8 @@
 //! Recognizes common mistakes in YAML that was typed or pasted from a web page, and says how to
 //! correct them.
 
-use super::Place;
-use crate::base::error::Result;
+use super::{Node, Place};
+use crate::base::error::{Error, Result};
 
 const SMART_QUOTES: [char; 6] = ['“', '”', '‘', '’', '„', '«'];
 const SMART_QUOTES_HELP: &str =
@@ -12,6 +12,20 @@ const ODD_SPACES: [char; 6] = [
 ];
 const ODD_SPACES_HELP: &str =
     "retype the spaces on this line; text copied from a web page often has non-breaking ones";
+const TEMPLATE_HELP: &str = "put the whole value in quotes, as in \"{{ room }}\"; `{{ }}` is rendered in the \
+    steps of a `version: 2` recipe, and otherwise only in `template` files";
+
+/// Returns the error for a list or a map that stands where a key should.
+pub fn not_a_key(key: &Node) -> Error {
+    match key.is_map() && key.place.line_text().contains("{{") {
+        true => (key
+            .place
+            .error("without quotes, YAML reads `{{` as the start of a map"))
+        .help(TEMPLATE_HELP),
+        false => (key.place.error("a key must be a word"))
+            .help("quote a value that starts with `{` or `[`"),
+    }
+}
 
 /// Returns advice for a YAML syntax error, from the line at fault and the parser's message.
 pub fn syntax_help(line: &str, complaint: &str) -> &'static str {
@@ -25,6 +39,8 @@ pub fn syntax_help(line: &str, complaint: &str) -> &'static str {
         SMART_QUOTES_HELP
     } else if line.contains(ODD_SPACES) {
         ODD_SPACES_HELP
+    } else if line.contains("{{") || line.contains("{%") {
+        TEMPLATE_HELP
     } else {
         "check the indentation and the brackets, and quote a value that holds `: ` or starts with a sign"
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::RecipeFile;
 use super::read::ConditionalStep;
-use super::steps::{LockInputs, package_spec};
+use super::steps::{LockInputs, UNLOCKED_KEYS, package_spec};
 use crate::artifact::fetch::redacted;
 use crate::base::digest::sha256_hex;
 
@@ -42,13 +42,23 @@ fn layer_inputs(form: &Value, steps: &[ConditionalStep], overrides: Vec<Value>) 
     ])
 }
 
-fn step_inputs(ConditionalStep { when, step, .. }: &ConditionalStep) -> Option<Value> {
+fn step_inputs(item: &ConditionalStep) -> Option<Value> {
+    let (step, when) = (&item.step, item.when.as_ref().map(ToString::to_string));
+    if item.locked_templates().is_some() {
+        let mut typed = step.action.to_json();
+        if let Some(keys) = typed.as_object_mut() {
+            keys.retain(|key, _| !UNLOCKED_KEYS.contains(&key.as_str()));
+            // A key file's path differs from one controller to the next.
+            keys.remove("key");
+        }
+        typed.sort_all_objects();
+        return Some(json!([step.kind, {"template": typed}, when]));
+    }
     let inputs = match step.action.lock_inputs()? {
         LockInputs::Packages(packages) => packages.iter().map(package_spec).collect(),
         LockInputs::Python { requirements, venv } => json!([requirements, venv]),
         LockInputs::Download { url, sha256 } => json!([redacted(url), sha256]),
     };
-    let when = when.as_ref().map(ToString::to_string);
     Some(json!([step.kind, inputs, when]))
 }
 

@@ -1,16 +1,16 @@
 //! Merging a recipe's files: `extends` first, then `overrides`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::find::find;
+use super::extends::{self, Document};
 use super::read::{self, ConditionalStep, SECTIONS};
 use crate::base::error::Result;
-use crate::input::limits::{EXTENDS_DEPTH, OVERRIDES};
+use crate::input::limits::OVERRIDES;
+use crate::input::secrets::Secrets;
 use crate::input::target::{Target, Vars, merge_vars};
-use crate::input::template::Condition;
-use crate::input::{Entry, Fields, Node, Source, Value, yaml};
+use crate::input::template::{Condition, SECRETS};
+use crate::input::{Entry, Fields, Node, Source, Value};
 
 /// The contents of one recipe file or one override, or of several that have been merged.
 #[derive(Debug, Clone)]
@@ -37,13 +37,24 @@ impl Layer {
             .entries
             .iter()
             .filter(|entry| SECTIONS.contains(&entry.key.as_str()));
+        let steps = fields.or_default("steps", |list| list.each(|it| read::step(it, version)))?;
+        // A step of version 1 may still read a variable of that name.
+        let vars = fields.get("vars").and_then(|it| it.entries().ok());
+        if let Some(entry) = vars.into_iter().flatten().find(|it| it.key == SECRETS)
+            && version > 1
+            && steps.iter().all(|it| it.step.version > 1)
+        {
+            let error = entry
+                .place
+                .error_unquoted("in version 2, a variable cannot be named `secrets`");
+            return Err(error.help("move it to the top of the recipe, as `secrets: {NAME: {env: VARIABLE}}`, or rename it"));
+        }
         Ok(Self {
             sections: Node::new(
                 fields.place.clone(),
                 Value::Map(sections.cloned().collect()),
             ),
-            steps: fields
-                .or_default("steps", |list| list.each(|node| read::step(node, version)))?,
+            steps,
             vars: fields.or_default("vars", read::vars)?,
             removes_steps: fields.given("steps").is_some_and(Node::is_null),
             removes_vars: fields.given("vars").is_some_and(Node::is_null),
@@ -102,30 +113,31 @@ pub struct Merged {
     pub layer: Layer,
     pub overrides: Vec<Override>,
     pub targets: Vec<Target>,
+    pub secrets: Secrets,
+    pub documents: Vec<Document>,
 }
 
 pub fn read_all(source: Arc<Source>) -> Result<Merged> {
-    let keys = [
-        &[
-            "version",
-            "extends",
-            "targets",
-            "vars",
-            "overrides",
-            "steps",
-        ],
-        &SECTIONS[..],
-    ]
-    .concat();
+    let own_keys = [
+        "version",
+        "extends",
+        "targets",
+        "vars",
+        "overrides",
+        "steps",
+        SECRETS,
+    ];
+    let keys = [&own_keys, &SECTIONS[..]].concat();
     let nothing = Node::new(source.place_at_byte(0), Value::Map(Vec::new()));
     let mut merged = Merged {
         layer: Layer::read(&nothing.fields(&[])?, 1)?,
         overrides: Vec::new(),
         targets: Vec::new(),
+        secrets: Secrets::default(),
+        documents: Vec::new(),
     };
-    for document in chain(source)?.iter().rev() {
-        let fields = document.fields(&keys)?;
-        let version = fields.optional("version", format_version)?.unwrap_or(1);
+    for document in extends::documents(&source)? {
+        let (fields, version) = (document.node.fields(&keys)?, document.version);
         merged.layer.merge(&Layer::read(&fields, version)?);
         if fields.given("overrides").is_some() {
             merged.overrides = fields.or_default("overrides", |list| overrides(list, version))?;
@@ -133,6 +145,15 @@ pub fn read_all(source: Arc<Source>) -> Result<Merged> {
         if fields.given("targets").is_some() {
             merged.targets = fields.or_default("targets", read::targets)?;
         }
+        if let Some(entry) = fields.entries.iter().find(|entry| entry.key == SECRETS) {
+            if version == 1 {
+                let error = entry.place.error_unquoted("`secrets` needs `version: 2`");
+                return Err(error
+                    .help("add `version: 2` to this file; `{{ }}` is then rendered in its steps"));
+            }
+            merged.secrets.merge(&entry.value)?;
+        }
+        merged.documents.push(document);
     }
     Ok(merged)
 }
@@ -154,79 +175,4 @@ fn overrides(list: &Node, version: u32) -> Result<Vec<Override>> {
             layer: Layer::read(&fields, version)?,
         })
     })
-}
-
-/// Parses a recipe and follows its `extends`, and returns the documents with the recipe's own
-/// first. Fails on a cycle, on too long a chain, or on an unknown format version.
-fn chain(mut source: Arc<Source>) -> Result<Vec<Node>> {
-    let identity = |source: &Source| {
-        source
-            .path
-            .as_ref()
-            .and_then(|path| path.canonicalize().ok())
-            .unwrap_or_else(|| PathBuf::from(&source.name))
-    };
-    let mut documents = Vec::new();
-    let mut seen = Vec::new();
-    loop {
-        let document = yaml::parse(&source)?;
-        if document.is_null() {
-            return Ok(documents);
-        }
-        // Keys are checked later, so that a newer format is not reported as a misspelt key.
-        let fields = Fields {
-            place: &document.place,
-            entries: document.entries()?,
-        };
-        fields.optional("version", format_version)?;
-        documents.push(document.clone());
-        seen.push(identity(&source));
-        let Some(extends) = fields.get("extends") else {
-            return Ok(documents);
-        };
-        let name = extends.word()?;
-        source = find(Path::new(name), &source.resolve(name))
-            .map_err(|error| extends.place.locate(error))?;
-        if seen.contains(&identity(&source)) {
-            return Err(extends
-                .place
-                .error(format!(
-                    "`extends` makes a cycle: it leads back to {}",
-                    source.name
-                ))
-                .help(
-                    "remove one `extends`; a built-in recipe of the same name is `builtin:NAME`",
-                ));
-        }
-        if seen.len() > EXTENDS_DEPTH {
-            return Err(extends
-                .place
-                .error(format!(
-                    "`extends` is deeper than the limit of {EXTENDS_DEPTH} files"
-                ))
-                .help("join some of the files"));
-        }
-    }
-}
-
-fn format_version(node: &Node) -> Result<u32> {
-    let typed = node.word()?;
-    match typed.parse::<crate::base::version::Version>() {
-        Ok(version)
-            if matches!(version.major(), 1 | 2)
-                && version.parts()[1..].iter().all(|part| *part == 0) =>
-        {
-            Ok(version.major())
-        }
-        Ok(version) if version.major() >= 1 => Err(node
-            .place
-            .error(format!(
-                "this recipe has format version {version}, and this jsetup reads versions 1 and 2"
-            ))
-            .help("upgrade jsetup")),
-        _ => Err(node
-            .place
-            .error(format!("`{typed}` is not a recipe format version"))
-            .help("write `version: 2`")),
-    }
 }

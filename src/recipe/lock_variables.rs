@@ -78,8 +78,12 @@ impl RecipeFile {
         let steps = layers
             .flat_map(|layer| &layer.steps)
             .filter(|it| is_locked(it));
-        let conditions = steps.flat_map(|step| &step.when);
-        let mut paths = BTreeSet::from_iter(conditions.flat_map(|when| when.variables()));
+        let mut paths = BTreeSet::new();
+        for step in steps {
+            paths.extend(step.when.iter().flat_map(|when| when.variables()));
+            let templates = step.locked_templates().into_iter().flatten();
+            paths.extend(templates.flat_map(|template| template.variables()));
+        }
         // An override also decides if it sets a variable that does.
         loop {
             let deciding = overrides().filter(|over| decides(&over.layer, &paths));
@@ -100,7 +104,7 @@ fn name(path: &Path) -> String {
 }
 
 fn is_locked(item: &ConditionalStep) -> bool {
-    item.step.action.lock_inputs().is_some()
+    item.step.action.lock_inputs().is_some() || item.locked_templates().is_some()
 }
 
 fn decides(layer: &Layer, variables: &BTreeSet<Path>) -> bool {

@@ -1,8 +1,10 @@
 //! Reads a recipe from YAML into typed values, and reports errors with their source positions.
 
 mod builtin;
+mod certain;
 mod difference;
 mod digest;
+mod extends;
 mod find;
 pub mod inventory;
 mod layers;
@@ -11,6 +13,7 @@ mod lock_variables;
 mod model;
 mod normal;
 mod read;
+mod render;
 mod schema;
 pub mod steps;
 #[cfg(test)]
@@ -22,15 +25,16 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub use builtin::BUILTIN;
+use extends::Document;
 use layers::{Layer, Override};
 pub use model::*;
-use read::ConditionalStep;
 pub use read::targets as read_targets;
 pub use schema::schema;
 
 use crate::artifact::fetch::Mirror;
 use crate::base::error::Result;
 use crate::input::Source;
+use crate::input::secrets::Secrets;
 use crate::input::target::Target;
 use crate::input::template::Scope;
 
@@ -45,6 +49,11 @@ pub struct RecipeFile {
     /// applied.
     overrides: Vec<(Override, Recipe)>,
     targets: Vec<Target>,
+    secrets: Secrets,
+    /// Whether steps get the values of the secrets. Otherwise a step that has one is not planned.
+    reads_secrets: bool,
+    /// The recipe's files, its own last.
+    documents: Vec<Document>,
 }
 
 /// Reads and validates the recipe in the file `name`, or else the built-in recipe of that name.
@@ -63,6 +72,8 @@ impl RecipeFile {
             layer,
             overrides,
             targets,
+            secrets,
+            documents,
         } = layers::read_all(source.clone())?;
         let steps = layer.steps.iter().map(|item| item.step.clone()).collect();
         let base = Recipe {
@@ -84,7 +95,18 @@ impl RecipeFile {
             base,
             overrides,
             targets,
+            secrets,
+            reads_secrets: true,
+            documents,
         })
+    }
+
+    /// Returns the recipe for a command that changes nothing by its steps, and so needs no secret.
+    pub fn without_secrets(self) -> Self {
+        Self {
+            reads_secrets: false,
+            ..self
+        }
     }
 
     /// Returns the recipe's name for messages: its path, or `builtin:NAME.yaml`.
@@ -158,26 +180,12 @@ impl RecipeFile {
         }
         let steps = layer
             .steps
-            .into_iter()
-            .map(|item| step_in(&scope, item))
+            .iter()
+            .map(|item| self.step_in(&scope, item))
             .collect::<Result<_>>()?;
         Ok(Recipe {
             steps,
             ..read::sections(&layer.sections)?
         })
     }
-}
-
-fn step_in(
-    scope: &Scope,
-    ConditionalStep { when, mut step, .. }: ConditionalStep,
-) -> Result<RecipeStep> {
-    if let Some(when) = when
-        && !when.holds(scope)?
-    {
-        step.skipped = Some(when.to_string());
-    } else if let Some(rendered) = step.action.rendered(scope)? {
-        step.action = rendered;
-    }
-    Ok(step)
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::steps::{Action, LockInputs};
 use crate::artifact::fetch::Mirror;
 use crate::base::error::Result;
+use crate::base::secret::{MASK, MaskedText};
 use crate::base::version::VersionRange;
 use crate::input::target::Address;
 use crate::jetpack::catalog::Tool;
@@ -150,9 +151,29 @@ pub struct RecipeStep {
     pub skipped: Option<String>,
     /// The key of the step's kind, such as `apt`.
     pub kind: &'static str,
+    /// The step's keys, with a mask in place of each secret.
     pub action: Rc<dyn Action>,
     /// The format version of the file that holds the step.
     pub version: u32,
+    pub secret: Option<SecretStep>,
+}
+
+/// What is known of the secrets of a step that has some.
+#[derive(Clone)]
+pub enum SecretStep {
+    /// The command reads no secrets, so the step cannot be planned.
+    Unread,
+    Revealed {
+        /// The step's keys with the secrets in them.
+        action: Rc<dyn Action>,
+        texts: Vec<MaskedText>,
+    },
+}
+
+impl std::fmt::Debug for SecretStep {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(MASK)
+    }
 }
 
 impl RecipeStep {

@@ -4,7 +4,7 @@
 use serde_json::{Value as Json, json};
 
 use super::layers::Override;
-use super::read::ConditionalStep;
+use super::read::{ConditionalStep, STEP_VERSION};
 use super::{DebugGroup, RebootPolicy, Recipe, RecipeFile, Toolchain, Verify, WheelLocation};
 use crate::input::target::Target;
 use crate::input::{Node, Value};
@@ -15,20 +15,29 @@ impl RecipeFile {
     /// Returns the recipe as canonical JSON, with `extends` merged and the keys sorted. Recipes
     /// that mean the same give equal JSON, however they were typed.
     pub fn normal_form(&self) -> Json {
+        let version = self
+            .documents
+            .iter()
+            .map(|it| it.version)
+            .max()
+            .unwrap_or(1);
         let overrides = self
             .overrides
             .iter()
-            .map(|(over, alone)| override_form(over, alone));
+            .map(|(over, alone)| override_form(over, alone, version));
         let mut form = joined(
             json!({
-                "version": 1,
+                "version": version,
                 "targets": self.targets.iter().map(target).collect::<Json>(),
                 "vars": self.layer.vars,
                 "overrides": overrides.collect::<Json>(),
-                "steps": self.layer.steps.iter().map(step).collect::<Json>(),
+                "steps": self.layer.steps.iter().map(|it| step(it, version)).collect::<Json>(),
             }),
             sections(&self.base),
         );
+        if version > 1 {
+            form["secrets"] = self.secrets.normal_form();
+        }
         form.sort_all_objects();
         form
     }
@@ -51,13 +60,13 @@ fn target(target: &Target) -> Json {
     })
 }
 
-fn override_form(Override { when, layer }: &Override, alone: &Recipe) -> Json {
+fn override_form(Override { when, layer }: &Override, alone: &Recipe, version: u32) -> Json {
     let mut form = only_mentioned(&sections(alone), &layer.sections);
     form["when"] = when.to_string().into();
     form["steps"] = if layer.removes_steps {
         Json::Null
     } else {
-        layer.steps.iter().map(step).collect()
+        layer.steps.iter().map(|it| step(it, version)).collect()
     };
     form["vars"] = if layer.removes_vars {
         Json::Null
@@ -153,8 +162,12 @@ fn toolchain(toolchain: &Toolchain) -> Json {
     }
 }
 
-fn step(ConditionalStep { when, step, .. }: &ConditionalStep) -> Json {
+/// Returns the form of a step, for a recipe of this format `version`.
+fn step(ConditionalStep { when, step, .. }: &ConditionalStep, version: u32) -> Json {
     let mut form = json!({step.kind: step.action.to_json()});
+    if step.version != version {
+        form[STEP_VERSION] = json!(step.version);
+    }
     if let Some(name) = &step.name {
         form["name"] = json!(name);
     }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
+use super::read::STEP_VERSION;
 use super::steps::KINDS;
 use crate::input::schema::{
-    any, exactly_one, flag, map, one_or_list, or_null, path, scalar, sha256, text,
+    any, exactly_one, flag, map, one_or_list, or_null, or_template, path, scalar, sha256, text,
 };
 use crate::jetpack::catalog::Tool;
 
@@ -16,8 +17,12 @@ pub fn schema() -> Json {
         }),
     );
     let mut properties = json!({
-        "version": about("The version of the recipe format, which is 1.", json!({"const": 1})),
-        "extends": about("Names the recipe that this one is merged over: a file, or builtin:NAME.yaml.", text()),
+        "version": about("The version of the recipe format. In version 2, `{{ }}` is rendered in this file's steps.", json!({"enum": [1, 2]})),
+        "extends": about("Names the recipes that this one is merged over, in order: files, or builtin:NAME.yaml.", one_or_list(text())),
+        "secrets": about("Says where each secret comes from. The steps of a version 2 recipe see it as `secrets.NAME`.", json!({
+            "type": "object",
+            "additionalProperties": or_null(exactly_one(map(&[], json!({"env": text(), "file": text()})), &["env", "file"])),
+        })),
         "targets": about("Lists the machines to set up. --target or --inventory replaces this list.", one_or_list(any([text(), target]))),
         "overrides": about("Lists changes to the recipe for some targets. Each one whose `when` holds is merged like `extends`, in order.", one_or_list(reference("override"))),
     });
@@ -72,8 +77,12 @@ fn sections() -> Json {
 
 fn step() -> Json {
     let mut properties = json!({"name": text(), "when": condition()});
+    properties[STEP_VERSION] = about(
+        "Gives this step another format version than its file has.",
+        json!({"enum": [1, 2]}),
+    );
     for kind in KINDS {
-        properties[kind.key] = (kind.schema)();
+        properties[kind.key] = or_template((kind.schema)());
     }
     let keys: Vec<_> = KINDS.iter().map(|kind| kind.key).collect();
     exactly_one(map(&[], properties), &keys)

@@ -91,6 +91,7 @@ impl Observer for LiveLine {
                 break;
             }
             let line = String::from_utf8_lossy(&std::mem::take(&mut *partial)).into_owned();
+            let line = crate::base::secret::masked(&line);
             let line = printable(&without_url_passwords(
                 line.trim_end_matches(['\r', '\n', '\x1d']),
             ));

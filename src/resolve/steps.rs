@@ -5,12 +5,18 @@ use std::collections::HashSet;
 
 use super::{ResolveContext, Resolved};
 use crate::base::error::Error;
+use crate::base::secret::MaskedText;
 use crate::plan::{Planned, Skip, Step};
-use crate::recipe::steps;
+use crate::recipe::{RecipeStep, SecretStep, steps};
+use crate::resource::linux::secret_file::SecretFile;
 
 pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()> {
     let (mut after_apt_changes, mut written) = (false, HashSet::new());
     for item in &context.recipe.steps {
+        let (action, secrets) = match &item.secret {
+            Some(SecretStep::Revealed { action, texts }) => (action, &texts[..]),
+            Some(SecretStep::Unread) | None => (&item.action, &[][..]),
+        };
         let around = steps::StepContext {
             answers: context.answers,
             mirrors: &context.recipe.mirrors,
@@ -20,16 +26,29 @@ pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()>
             is_named: item.name.is_some(),
             is_skipped: item.skipped.is_some(),
             version: item.version,
+            secrets,
         };
-        let mut steps = item.action.steps(&around)?;
+        let mut steps = action.steps(&around)?;
+        // A `run` step masks its own texts.
+        if let Some(text) = secrets
+            .last()
+            .filter(|_| item.action.effects().runs.is_none())
+        {
+            steps = Vec::from_iter(steps.into_iter().map(|it| secret_file(it, item, text)));
+        }
         if let Some(name) = &item.name {
             rename(&mut steps, &crate::base::text::without_url_passwords(name));
         }
-        if let Some(condition) = &item.skipped {
+        let is_unread = matches!(item.secret, Some(SecretStep::Unread));
+        let skipped = item
+            .skipped
+            .as_ref()
+            .map(|when| format!("`{when}` is false"));
+        if let Some(reason) = skipped.or(is_unread.then(|| "it holds a secret".to_owned())) {
             let skip = |step: Step| {
                 Step::new(Skip {
                     id: step.id,
-                    reason: format!("`{condition}` is false"),
+                    reason: reason.clone(),
                 })
             };
             resolved.steps.extend(steps.into_iter().map(skip));
@@ -47,6 +66,24 @@ pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()>
         after_apt_changes |= effects.may_change_apt_config;
     }
     Ok(())
+}
+
+/// Wraps a step that puts `text` into the file at its `path`.
+fn secret_file(step: Step, item: &RecipeStep, text: &MaskedText) -> Step {
+    let keys = item.action.to_json();
+    let private_mode = if keys["group"].is_null() {
+        "0600"
+    } else {
+        "0640"
+    };
+    Step::new(SecretFile {
+        id: step.id,
+        path: keys["path"].as_str().unwrap_or_default().to_owned(),
+        resource: step.resource,
+        shown: text.shown.clone(),
+        is_removed: keys["state"] == "absent",
+        new_mode: keys["mode"].is_null().then_some(private_mode),
+    })
 }
 
 fn rename(steps: &mut [Step], name: &str) {

@@ -26,6 +26,7 @@ const UNDO_KINDS: &[UndoKind] = &[
     nvidia::tree::UNDO,
     linux::group::UNDO_GROUP,
     linux::group::UNDO_MEMBER,
+    linux::run::UNDO,
     linux::service::UNDO,
     linux::sysctl::UNDO,
     ssh::root::password::UNDO,

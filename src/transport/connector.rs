@@ -14,6 +14,7 @@ use super::passwords::{ROOT_VARIABLE, SSH_VARIABLE, SUDO_VARIABLE};
 use super::privilege::Privilege;
 use super::{Passwords, Session, SshOptions, nonce};
 use crate::base::error::{Error, Result};
+use crate::base::secret;
 use crate::input::target::{Address, Target};
 
 /// The credential for a direct login as root.
@@ -99,7 +100,7 @@ impl Connector {
         let bootstrap = bootstrap(&nonce, privilege);
         let mut command = match &self.target.address {
             Address::Local => {
-                let mut sh = Command::new("/bin/sh");
+                let mut sh = Command::from(secret::command("/bin/sh"));
                 sh.args(["-c", &bootstrap]).env_remove("SSH_CONNECTION");
                 sh
             }

@@ -6,6 +6,7 @@ use super::quote;
 use super::ssh::unescaped;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
+use crate::base::secret;
 
 /// The details of ssh's warning about a changed host key.
 #[derive(Debug, PartialEq, Eq)]
@@ -58,7 +59,7 @@ impl ChangedKey {
     /// `.old`.
     pub async fn forget(&self) -> Result<()> {
         let action = format!("remove the old key from {}", self.file);
-        let output = tokio::process::Command::new("ssh-keygen")
+        let output = tokio::process::Command::from(secret::command("ssh-keygen"))
             .args(["-f", &self.file, "-R", &self.host])
             .stdin(Stdio::null())
             .output()

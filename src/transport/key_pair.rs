@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
+use crate::base::secret;
 
 #[derive(Debug, Clone)]
 pub struct KeyPair {
@@ -59,7 +60,7 @@ impl KeyPair {
             .mode(0o700)
             .create(folder())
             .map_err(failed)?;
-        let mut keygen = tokio::process::Command::new("ssh-keygen");
+        let mut keygen = tokio::process::Command::from(secret::command("ssh-keygen"));
         keygen
             .args(["-q", "-t", "ed25519", "-N", "", "-f"])
             .arg(&path)

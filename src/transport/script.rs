@@ -20,6 +20,8 @@ pub struct Script {
     name: &'static str,
     body: &'static str,
     args: Vec<String>,
+    /// The assignments of shell variables that come before the body.
+    settings: String,
     may_be_slow: bool,
 }
 
@@ -37,6 +39,7 @@ impl Script {
             name: files.last().unwrap_or(&body),
             body,
             args: Vec::new(),
+            settings: String::new(),
             may_be_slow: false,
         }
     }
@@ -72,10 +75,16 @@ impl Script {
         self
     }
 
+    /// Sets a shell variable, for a script whose arguments other code has already given.
+    pub fn set(&mut self, name: &'static str, value: &str) {
+        self.settings += &format!("{name}={}\n", quote(value));
+    }
+
     /// Returns the whole program with its arguments, ready to be saved in a file and run by `sh`.
     pub fn text(&self) -> String {
         let args: Vec<_> = self.args.iter().map(|arg| quote(arg)).collect();
-        format!("set -eu\nset -- {}\n{}\n", args.join(" "), self.body)
+        let Self { settings, body, .. } = self;
+        format!("set -eu\nset -- {}\n{settings}{body}\n", args.join(" "))
     }
 }
 

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use tokio::process::Command;
 
+use crate::base::secret;
+
 /// The ssh options given on jsetup's command line. All else comes from the user's ssh
 /// configuration.
 #[derive(Debug, Clone, Default)]
@@ -35,7 +37,7 @@ const ALWAYS: &[&str] = &[
 impl SshOptions {
     /// Returns the `ssh` command with its options. The caller adds the destination.
     pub(super) fn command(&self) -> Command {
-        let mut ssh = Command::new("ssh");
+        let mut ssh = Command::from(secret::command("ssh"));
         ssh.arg("-T");
         for option in ALWAYS {
             ssh.args(["-o", option]);
@@ -65,7 +67,7 @@ impl SshOptions {
 /// Whether ssh expands `%` in the path of known_hosts, as it does from OpenSSH 8.4 on. `-G` prints
 /// the settings and connects to nothing.
 static EXPANDS_KNOWN_HOSTS: LazyLock<bool> = LazyLock::new(|| {
-    let settings = std::process::Command::new("ssh")
+    let settings = secret::command("ssh")
         .args([
             "-G",
             "-F",

@@ -6,6 +6,7 @@ use super::ChangedKey;
 use super::ssh::unescaped;
 use crate::base::cause::Cause;
 use crate::base::error::Error;
+use crate::base::secret;
 
 /// The key that logged in, as far as the log names it.
 #[derive(Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ impl AcceptedKey {
         match self {
             Self::Fingerprint(fingerprint) => Some(fingerprint),
             Self::File(path) => {
-                let mut keygen = tokio::process::Command::new("ssh-keygen");
+                let mut keygen = tokio::process::Command::from(secret::command("ssh-keygen"));
                 let listed = keygen
                     .args(["-l", "-f", &path])
                     .stdin(Stdio::null())

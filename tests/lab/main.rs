@@ -42,6 +42,7 @@ mod real_torch;
 mod recovery;
 mod round_trips;
 mod same_board;
+mod secrets;
 mod sequences;
 mod sshd_editor;
 mod stand_ins;

@@ -26,7 +26,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, terminal: &Terminal) -> Result<Status> {
-        let recipe = crate::recipe::load(&self.lock.recipe)?;
+        let recipe = crate::recipe::load(&self.lock.recipe)?.without_secrets();
         let (path, output) = (recipe.lock_path(), &self.output);
         check_output(output, &[&self.lock.recipe, &path])?;
         let names_targets = self.lock.targets.names_targets();

@@ -32,7 +32,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, terminal: &Terminal) -> Result<Status> {
-        let recipe = crate::recipe::load(&self.recipe)?;
+        let recipe = crate::recipe::load(&self.recipe)?.without_secrets();
         let fleet = self.fleet(&recipe, None, terminal).await?;
         let (reports, _) = write(&fleet, &recipe).await?;
         Ok(Status::conclude(reports, terminal))

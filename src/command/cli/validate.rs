@@ -48,7 +48,7 @@ pub struct ValidateDocument {
 
 impl Args {
     pub fn run(self, terminal: &Terminal) -> Result<Status> {
-        let recipe = recipe::load(&self.recipe)?;
+        let recipe = recipe::load(&self.recipe)?.without_secrets();
         let (mut targets, mut listing) = (recipe.targets().to_vec(), None);
         if let Some(path) = &self.inventory {
             let inventory = Inventory::read(path)?;

@@ -26,7 +26,7 @@ impl Args {
     pub async fn run(self, terminal: &Terminal) -> Result<Status> {
         let options = ProofOptions::from(self.proofs);
         Provenance::remove_earlier(&options.out);
-        let recipe = crate::recipe::load(&self.recipe)?;
+        let recipe = crate::recipe::load(&self.recipe)?.without_secrets();
         if !recipe.has_proofs() {
             return Err(
                 Error::invalid(format!("{} has no proof to run", recipe.name()))

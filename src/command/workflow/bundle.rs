@@ -22,7 +22,9 @@ pub async fn bundle(
     fetcher: &Fetcher,
     observer: &dyn Observer,
 ) -> Result<(usize, u64)> {
-    let form = recipe.normal_form();
+    let rendered = recipe.rendered_downloads().into_iter();
+    let forms = rendered.map(|step| step.action.to_json());
+    let form = Value::from_iter(forms.chain([recipe.normal_form()]));
     let (mut files, mut bytes) = (BTreeMap::new(), 0);
     for item in lock.items() {
         if files.contains_key(item.sha256) {

@@ -68,6 +68,10 @@ impl AppliedChange {
     pub fn is_applied(&self) -> bool {
         self.entry.records.iter().any(|record| {
             let after = record.after.as_ref();
+            // Only a revert may run a command's `undo`.
+            if record.subject.undo_command().is_some() {
+                return false;
+            }
             if (record.subject.kind()).is_ok_and(|kind| kind.can_reinstall) {
                 return after != Some(&record.before);
             }

@@ -191,7 +191,8 @@ impl Reversal {
                     skips_damaged: self.skips_damaged,
                 }));
             }
-            if let Some(why) = &entry.irreversible {
+            let has_undo = (entry.records.iter()).any(|it| it.subject.undo_command().is_some());
+            if let Some(why) = entry.irreversible.as_ref().filter(|_| !has_undo) {
                 steps.push(Step::new(Skip {
                     id,
                     reason: format!("cannot be undone: {why}"),

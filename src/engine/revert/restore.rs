@@ -196,6 +196,10 @@ impl Restore {
         let is_forced =
             changed_since.is_some() && matches!(kind.later_work, LaterWork::SparedIf(_));
         let restore = (subject.restore(backup, before)?).args(is_forced.then_some("forced"));
+        change.command = subject.undo_command();
+        let restore = restore.args(change.command.is_some().then_some("agreed"));
+        change.irreversible =
+            (change.command.is_some()).then(|| "it ran an `undo` command".to_owned());
         let op = match kind.is_slow {
             true => Op::Job(Job::new(format!("working to {}", change.summary), restore)),
             false => Op::Run(restore),

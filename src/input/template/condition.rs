@@ -2,18 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
-
-use super::{Scope, Template};
+use super::{Origin, Scope, Template};
 use crate::base::error::Result;
 use crate::input::{Node, Source};
 
 pub const BEFORE_CONDITION: &str = "{% if ";
-
-static FIELD_IN_BRACKETS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\[\s*["']([\w-]+)["']\s*\]"#).expect("the pattern is valid"));
 
 #[derive(Debug, Clone)]
 pub struct Condition {
@@ -36,7 +30,8 @@ impl Condition {
             String::new(),
             &format!("{BEFORE_CONDITION}{text} %}}1{{% endif %}}"),
         );
-        let template = Template::check(source, Some((node.place.clone(), text.clone())))?;
+        let template =
+            Template::check(source, Origin::Condition(node.place.clone(), text.clone()))?;
         Ok(Self { text, template })
     }
 
@@ -50,24 +45,9 @@ impl Condition {
         self.template.check_withheld(scope)
     }
 
-    /// Returns the path of each variable that the condition reads, such as `["lab", "room"]` for
-    /// `lab.room`. Facts are left out, and an empty path means that it may read any variable.
+    /// Returns the [variables](Template::variables) that the condition reads.
     pub fn variables(&self) -> Vec<Vec<String>> {
-        let checked = &self.template.0;
-        let variable = |name: &super::Name| {
-            let text = checked.source.text[name.span.clone()].replace('?', "");
-            let text = FIELD_IN_BRACKETS.replace_all(&text, ".$1");
-            let path = text.split('[').next()?.split('.').map(str::trim);
-            let path = Vec::from_iter(path);
-            let path = match &path[..] {
-                ["vars", path @ ..] | ["target", "vars", path @ ..] => path,
-                ["target"] => &[],
-                ["facts" | "target", ..] => return None,
-                path => path,
-            };
-            Some(path.iter().map(|part| (*part).to_owned()).collect())
-        };
-        checked.outline.names.iter().filter_map(variable).collect()
+        self.template.variables()
     }
 
     pub fn check_variables(&self, defined: &BTreeSet<&str>) -> Result<()> {

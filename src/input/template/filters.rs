@@ -1,12 +1,20 @@
 //! Replaces the three Tera filters that multiply the size of their input with versions that have a
 //! size limit. Otherwise a short chain of them could fill the memory before any other limit is
-//! checked.
+//! checked. It also adds Ansible's `b64encode`.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
 use crate::input::limits::{MIB, TEMPLATE_OUTPUT_BYTES};
 
 pub fn register(tera: &mut Tera) {
+    tera.register_filter(
+        "b64encode",
+        |text: &str, _: Kwargs, _: &State| -> TeraResult<String> {
+            check(text.len(), text.len() / 3, 1)?;
+            Ok(BASE64_STANDARD.encode(text))
+        },
+    );
     tera.register_filter(
         "replace",
         |text: &str, arguments: Kwargs, _: &State| -> TeraResult<String> {

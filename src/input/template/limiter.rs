@@ -26,6 +26,13 @@ pub enum RenderError {
     Tera(String, usize),
 }
 
+/// The result of a template.
+pub struct Rendered {
+    pub text: String,
+    /// Each value that a `{{ }}` gave, with the index of that expression in the outline's outputs.
+    pub outputs: Vec<(usize, Value)>,
+}
+
 fn new_tera() -> Tera {
     let mut tera = Tera::new();
     tera.autoescape_on(Vec::<&str>::new());
@@ -88,14 +95,16 @@ fn fault(error: &tera::Error, text: &str) -> RenderError {
 }
 
 /// Renders a template, and fails if it reads an undefined name or exceeds a limit on loops or size.
-/// `withheld` holds the indexes in `outline.names` of the names that it must not read either.
+/// `withheld` holds the indexes in `outline.names` of the names that it must not read either. The
+/// values of its expressions are kept only if it `watches` them.
 pub fn render(
     text: &str,
     outline: &Outline,
     context: &Context,
     withheld: &[usize],
-) -> Result<String, RenderError> {
-    let insertions = insertions(outline, withheld);
+    watches: bool,
+) -> Result<Rendered, RenderError> {
+    let insertions = insertions(outline, withheld, watches);
     let (mut checked, mut copied) = (String::new(), 0);
     for (offset, insertion) in &insertions {
         checked.extend([&text[copied..*offset], insertion]);
@@ -115,6 +124,10 @@ pub fn render(
         "jsetup_guard",
         move |value: Value, arguments: Kwargs, _: &State| -> TeraResult<Value> {
             let mut meter = shared.lock().map_err(tera::Error::message)?;
+            if let Some(index) = arguments.get::<usize>("output")? {
+                meter.outputs.push((index, value.clone()));
+                return Ok(value);
+            }
             let outcome = match arguments.get::<usize>("name")? {
                 Some(index) => meter.name(index, value),
                 None => meter.loop_over(value),
@@ -130,7 +143,11 @@ pub fn render(
         .add_raw_template(NAME, &checked)
         .and_then(|()| tera.render_to(NAME, context, &mut output))
     else {
-        return Ok(String::from_utf8_lossy(&output.0).into_owned());
+        let outputs = meter.lock().map(|mut it| std::mem::take(&mut it.outputs));
+        return Ok(Rendered {
+            text: String::from_utf8_lossy(&output.0).into_owned(),
+            outputs: outputs.map_err(|error| RenderError::Tera(error.to_string(), 0))?,
+        });
     };
     if matches!(error.kind(), tera::ErrorKind::Io(_)) {
         return Err(RenderError::Limit(format!(
@@ -148,14 +165,18 @@ pub fn render(
 }
 
 /// Returns the text to insert into a template, sorted by offset, so that its names and loops pass
-/// through the `jsetup_guard` filter. Where a loop and a name share an offset, the loop's brackets
-/// enclose the name's.
-fn insertions(outline: &Outline, withheld: &[usize]) -> Vec<(usize, String)> {
-    let mut insertions: Vec<_> = outline
-        .loops
-        .iter()
-        .map(|span| (span.start, "((".to_owned()))
-        .collect();
+/// through the `jsetup_guard` filter. Where several share an offset, an output's brackets enclose
+/// a loop's, and those a name's.
+fn insertions(outline: &Outline, withheld: &[usize], watches: bool) -> Vec<(usize, String)> {
+    let outputs = || {
+        outline
+            .outputs
+            .iter()
+            .filter(|_| watches)
+            .map(|it| &it.span)
+    };
+    let opened = outputs().chain(&outline.loops);
+    let mut insertions = Vec::from_iter(opened.map(|span| (span.start, "((".to_owned())));
     for (index, name) in outline.names.iter().enumerate() {
         if withheld.contains(&index) {
             // The check comes first, so that no `default` or subscript can get past it.
@@ -172,6 +193,9 @@ fn insertions(outline: &Outline, withheld: &[usize]) -> Vec<(usize, String)> {
             .iter()
             .map(|span| (span.end, ") | jsetup_guard)".to_owned())),
     );
+    for (index, span) in outputs().enumerate() {
+        insertions.push((span.end, format!(") | jsetup_guard(output={index}))")));
+    }
     insertions.sort_by_key(|(offset, _)| *offset);
     insertions
 }
@@ -190,6 +214,7 @@ fn offset_before(insertions: &[(usize, String)], mut offset: usize) -> usize {
 struct Meter {
     usages: Vec<Usage>,
     withheld: Vec<usize>,
+    outputs: Vec<(usize, Value)>,
     /// The bytes that each loop iteration is charged for. It is zero unless the template captures
     /// output, as with `{% filter %}`, which the limit on output does not count.
     bytes_a_turn: usize,

@@ -5,7 +5,10 @@ mod filters;
 pub mod limiter;
 mod scan;
 mod scope;
+mod secrets;
 mod unrendered;
+mod value;
+mod variables;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,14 +16,15 @@ use std::sync::Arc;
 
 use condition::BEFORE_CONDITION;
 pub use condition::Condition;
-use limiter::RenderError;
+use limiter::{RenderError, Rendered};
 use scan::{Name, Outline, Usage};
 pub use scope::{FACT_NAMES, Scope, check_variable_name};
 use scope::{SCOPE_NAMES, TARGET_NAMES};
+pub use secrets::SECRETS;
 pub use unrendered::expressions_with_variables;
 
 use crate::base::error::{Error, Result};
-use crate::input::{Place, Source, nearest, suggest};
+use crate::input::{Place, Source, suggest};
 
 const DEFINE_IT: &str = "define it under `vars`, or test it first with `is defined`";
 
@@ -31,8 +35,17 @@ pub struct Template(Arc<Checked>);
 struct Checked {
     source: Arc<Source>,
     outline: Outline,
-    /// The position and the text of the `when` condition, if this template was made from one.
-    condition: Option<(Place, String)>,
+    origin: Origin,
+}
+
+/// The place where a template was written.
+#[derive(Debug, Clone)]
+enum Origin {
+    File,
+    /// A `when` condition, with its position and its text.
+    Condition(Place, String),
+    /// A text of a step, which starts at this position.
+    Value(Place),
 }
 
 impl Template {
@@ -43,14 +56,14 @@ impl Template {
                 .error("this template is not UTF-8")
                 .help("save it as UTF-8, or copy it as it is with `source`"));
         }
-        Self::check(source, None)
+        Self::check(source, Origin::File)
     }
 
-    fn check(source: Arc<Source>, condition: Option<(Place, String)>) -> Result<Self> {
+    fn check(source: Arc<Source>, origin: Origin) -> Result<Self> {
         let mut checked = Checked {
             source,
             outline: Outline::default(),
-            condition,
+            origin,
         };
         limiter::check_syntax(&checked.source.text).map_err(|fault| checked.error(fault, None))?;
         checked.outline = scan::outline(&checked.source.text);
@@ -77,30 +90,17 @@ impl Template {
         self.0.source.path.as_deref()
     }
 
-    pub fn check_variables(&self, defined: &BTreeSet<&str>) -> Result<()> {
-        for name in self.0.required_names() {
-            let variable = match &name.path[..] {
-                [root, variable, ..] if root == "vars" => variable,
-                [root, ..] if !SCOPE_NAMES.contains(&root.as_str()) => root,
-                _ => continue,
-            };
-            if !defined.contains(variable.as_str()) {
-                let known: Vec<_> = defined.iter().copied().chain(SCOPE_NAMES).collect();
-                let help = match nearest(variable, &known) {
-                    _ if FACT_NAMES.contains(&variable.as_str()) => {
-                        format!("did you mean `facts.{variable}`?")
-                    }
-                    Some(_) => suggest(variable, &known),
-                    None => format!("{DEFINE_IT}; text goes in quotes"),
-                };
-                return Err(self.0.undefined(name).help(help));
-            }
-        }
-        Ok(())
+    pub fn render(&self, scope: &Scope) -> Result<String> {
+        Ok(self.render_in(scope, false)?.text)
     }
 
-    pub fn render(&self, scope: &Scope) -> Result<String> {
-        (self.try_render(scope)).map_err(|fault| self.0.error(fault, Some(scope)))
+    /// Renders the template. If it `watches`, the result has the value of each `{{ }}`.
+    fn render_in(&self, scope: &Scope, watches: bool) -> Result<Rendered> {
+        match scope.access.as_ref().filter(|_| self.reads(SECRETS)) {
+            Some(access) => self.render_secrets(scope, access),
+            None => (self.try_render(scope, &scope.context, watches))
+                .map_err(|fault| self.0.error(fault, Some(scope))),
+        }
     }
 
     /// Fails if rendering reads a withheld variable, which is an inventory value that jsetup cannot
@@ -108,7 +108,7 @@ impl Template {
     /// facts yet.
     pub fn check_withheld(&self, scope: &Scope) -> Result<()> {
         let is_variable = |index: usize| self.0.outline.names[index].keys[0] != "facts";
-        match self.try_render(scope) {
+        match self.try_render(scope, &scope.context, false) {
             Err(fault @ RenderError::Withheld(index)) if is_variable(index) => {
                 Err(self.0.error(fault, Some(scope)))
             }
@@ -116,7 +116,12 @@ impl Template {
         }
     }
 
-    fn try_render(&self, scope: &Scope) -> Result<String, RenderError> {
+    fn try_render(
+        &self,
+        scope: &Scope,
+        context: &tera::Context,
+        watches: bool,
+    ) -> Result<Rendered, RenderError> {
         let Checked {
             source, outline, ..
         } = &*self.0;
@@ -128,10 +133,14 @@ impl Template {
             let name = &names[**index];
             name.keys[0] != "facts" && outline.first_branch.is_none_or(|at| name.span.start < at)
         };
-        match withheld.iter().find(is_certain) {
-            Some(index) => Err(RenderError::Withheld(*index)),
-            None => limiter::render(&source.text, outline, &scope.context, &withheld),
+        if let Some(index) = withheld.iter().find(is_certain) {
+            return Err(RenderError::Withheld(*index));
         }
+        let rendered = limiter::render(&source.text, outline, context, &withheld, watches)?;
+        Ok(Rendered {
+            text: self.as_typed(rendered.text),
+            ..rendered
+        })
     }
 }
 
@@ -157,8 +166,10 @@ impl Checked {
     }
 
     fn place(&self, offset: usize) -> Place {
-        let Some((place, expression)) = &self.condition else {
-            return self.source.place_at_byte(offset);
+        let (place, expression) = match &self.origin {
+            Origin::File => return self.source.place_at_byte(offset),
+            Origin::Value(start) => return start.in_template(&self.source.text, offset),
+            Origin::Condition(place, expression) => (place, expression),
         };
         // Where YAML has folded or unescaped the text, its start is the best that can be shown.
         let line = place.line_text();
@@ -182,7 +193,7 @@ impl Checked {
     }
 
     fn error(&self, fault: RenderError, scope: Option<&Scope>) -> Error {
-        let what = if self.condition.is_some() {
+        let what = if matches!(self.origin, Origin::Condition(..)) {
             "`when`"
         } else {
             "the template"
@@ -210,9 +221,10 @@ impl Checked {
                     .help("put the number in quotes; for a version, write `is within(range=\"35.1\")`")
             }
             RenderError::Limit(excess) => self.place(0).error(format!("{what} {excess}")).help("look for a runaway loop, or make the file elsewhere and copy it with `source`"),
-            RenderError::Tera(message, offset) => self.place(offset).error(format!("error in {what}: {message}")).help(match self.condition {
-                Some(_) => "`when` is a Tera expression such as `facts.soc == \"t234\" and not facts.container`, without `{{ }}`",
-                None => "text with a literal `{{`, `{%` or `{#` goes between `{% raw %}` and `{% endraw %}`",
+            RenderError::Tera(message, offset) => self.place(offset).error(format!("error in {what}: {message}")).help(match self.origin {
+                Origin::Condition(..) => "`when` is a Tera expression such as `facts.soc == \"t234\" and not facts.container`, without `{{ }}`",
+                Origin::Value(_) => "a literal `{{`, as for docker's --format, goes in `{% raw %}{{.Names}}{% endraw %}`",
+                Origin::File => "text with a literal `{{`, `{%` or `{#` goes between `{% raw %}` and `{% endraw %}`",
             }),
         }
     }

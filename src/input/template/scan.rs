@@ -10,6 +10,8 @@ pub struct Outline {
     pub names: Vec<Name>,
     /// The span of the expression that each loop iterates over.
     pub loops: Vec<Range<usize>>,
+    /// The expression of each `{{ }}`.
+    pub outputs: Vec<Output>,
     /// Names that the template sets itself.
     pub locals: Vec<String>,
     /// Whether output is captured by `{% filter %}` or `{% set %}…{% endset %}`.
@@ -18,6 +20,14 @@ pub struct Outline {
     pub unsupported: Option<usize>,
     /// The offset of the first tag that branches. Names from there on may never be evaluated.
     pub first_branch: Option<usize>,
+}
+
+/// An expression whose value the template prints.
+#[derive(Debug)]
+pub struct Output {
+    pub span: Range<usize>,
+    /// Whether the expression is only a text in quotes.
+    pub is_literal: bool,
 }
 
 /// A name with the fields and subscripts that follow it.
@@ -81,7 +91,7 @@ pub fn outline(text: &str) -> Outline {
                 .filter(|_| rest.starts_with("{%"))
                 .map(|token| token.text)
             {
-                None => outline.expression(&tokens, 0),
+                None => outline.output(&tokens),
                 Some("raw") => in_raw = true,
                 Some("if" | "elif" | "for") => outline.expression(&tokens, 0),
                 Some("set" | "set_global") => {
@@ -189,6 +199,13 @@ fn span(tokens: &[Token], range: Range<usize>) -> Option<Range<usize>> {
 }
 
 impl Outline {
+    fn output(&mut self, tokens: &[Token]) {
+        let is_literal = matches!(tokens, [only] if only.text.starts_with(['"', '\'', '`']));
+        let span = span(tokens, 0..tokens.len());
+        (self.outputs).extend(span.map(|span| Output { span, is_literal }));
+        self.expression(tokens, 0);
+    }
+
     fn expression(&mut self, tokens: &[Token], mut index: usize) {
         while index < tokens.len() {
             if tokens[index].text == "for" && word(tokens, index.wrapping_sub(1)) != "." {

@@ -1,9 +1,14 @@
 //! The names that a template can read, and their values on one target.
 
+use std::cell::RefCell;
+
 use serde_json::{Value as Json, json};
 
 use super::scan::Name;
+use super::secrets::SecretAccess;
 use crate::base::error::{Error, Result};
+use crate::base::secret::MaskedText;
+use crate::input::secrets::Secrets;
 use crate::input::target::{Address, Target, Vars, Withheld, merge_vars};
 use crate::input::{Place, suggest};
 
@@ -47,6 +52,8 @@ pub struct Scope {
     values: Json,
     withheld: Vec<Withheld>,
     pub(super) context: tera::Context,
+    /// Without this, `secrets` is a variable like any other.
+    pub(super) access: Option<SecretAccess>,
 }
 
 impl Scope {
@@ -70,7 +77,34 @@ impl Scope {
             values,
             withheld: target.withheld.clone(),
             context,
+            access: None,
         }
+    }
+
+    /// Returns a copy of the scope in which templates see `secrets`. They get the values if it
+    /// `reveals` them, and masks otherwise.
+    pub fn with_secrets(&self, secrets: &Secrets, reveals: bool) -> Self {
+        Self {
+            target: self.target.clone(),
+            values: self.values.clone(),
+            withheld: self.withheld.clone(),
+            context: self.context.clone(),
+            access: Some(SecretAccess {
+                secrets: secrets.clone(),
+                reveals,
+                rendered: RefCell::default(),
+            }),
+        }
+    }
+
+    /// Returns each text that has been rendered in this scope from a template that reads a secret.
+    pub fn texts_with_secrets(&self) -> Vec<MaskedText> {
+        let texts = self.access.as_ref().map(|it| it.rendered.borrow().clone());
+        texts.unwrap_or_default()
+    }
+
+    pub fn target_name(&self) -> &str {
+        &self.target
     }
 
     /// Makes the scope of a target whose facts have not been gathered yet, in which reading a fact

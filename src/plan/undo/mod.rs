@@ -104,6 +104,9 @@ pub struct UndoKind {
     pub may_come_to_matter_for_logins: bool,
     /// Whether a change to this subject starts or stops programs, which others may depend on.
     pub starts_or_stops_units: fn(&Subject) -> bool,
+    /// Returns the user's own command that a restore runs, as it is shown. The script runs it only
+    /// with the further argument `agreed`, which no rollback gives.
+    pub command: Option<fn(&Subject) -> String>,
 }
 
 impl UndoKind {
@@ -119,6 +122,7 @@ impl UndoKind {
             later_work: LaterWork::Overwritten,
             may_come_to_matter_for_logins: false,
             starts_or_stops_units: |_| false,
+            command: None,
         }
     }
 }
@@ -237,6 +241,11 @@ impl Subject {
 
     pub fn observe(&self) -> Result<Script> {
         self.script("observe", "", "")
+    }
+
+    /// Returns the user's own command that undoes this subject, if it has one.
+    pub fn undo_command(&self) -> Option<String> {
+        self.known_kind?.command.map(|command| command(self))
     }
 
     /// Returns the path on the target, if the subject is one.

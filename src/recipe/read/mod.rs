@@ -4,7 +4,10 @@ mod access;
 mod sections;
 mod steps;
 mod targets;
+mod value_template;
+mod version;
 
 pub use sections::{SECTIONS, sections};
-pub use steps::{ConditionalStep, step};
+pub use steps::{ConditionalStep, STEP_VERSION, step};
 pub use targets::{targets, vars};
+pub use version::format_version;

@@ -68,9 +68,7 @@ fn name(node: &Node) -> Result<String> {
 
 fn variable(node: &Node) -> Result<String> {
     let name = node.word()?;
-    if name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    {
+    if names::is_identifier(name) {
         return Ok(name.to_owned());
     }
     Err(node

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 
 use crate::artifact::fetch::Mirror;
 use crate::base::error::Result;
+use crate::base::secret::MaskedText;
 use crate::input::template::{Scope, Template};
 use crate::plan::{Answers, Planned, Step};
 use crate::resource::apt::{Transaction, WantedPackage};
@@ -120,4 +121,6 @@ pub struct StepContext<'a> {
     pub is_skipped: bool,
     /// The format version of the recipe file that holds the step, which is 1 or 2.
     pub version: u32,
+    /// The step's texts that hold a secret, each with the form in which it may be shown.
+    pub secrets: &'a [MaskedText],
 }

@@ -36,6 +36,7 @@ pub struct FileStep {
 
 impl Syntax for FileStep {
     const KEY: &str = "file";
+    const SECRET_KEYS: &[&str] = &["content"];
     const ONE_OF: &[&str] = &["content", "source", "template"];
 }
 

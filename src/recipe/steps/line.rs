@@ -28,6 +28,7 @@ pub struct LineStep {
 
 impl Syntax for LineStep {
     const KEY: &str = "line";
+    const SECRET_KEYS: &[&str] = &["text"];
 
     fn read(node: &Node) -> Result<Self> {
         let step: Self = from_node(node)?;

@@ -17,10 +17,13 @@ mod run;
 mod service;
 mod syntax;
 mod sysctl;
+mod unrendered;
 
 pub use action::{Action, Effects, LockInputs, StepContext};
 pub(super) use apt::package_spec;
-use syntax::{Kind, Syntax};
+pub use syntax::Kind;
+use syntax::Syntax;
+pub(super) use unrendered::Unrendered;
 
 use crate::input::values::{Mode, Owner};
 use crate::resource::linux::attributes::Attributes;
@@ -38,6 +41,13 @@ pub const KINDS: &[Kind] = &[
     Kind::of::<pip::PipStep>(),
     Kind::of::<run::RunStep>(),
 ];
+
+/// The kinds whose keys decide what is downloaded. A step with templates has no
+/// [`Action::lock_inputs`] until it is rendered, so a lock covers its text and its variables.
+pub const LOCKED_KINDS: &[&str] = &["apt", "apt_source", "docker", "download", "pip"];
+
+/// The keys of those kinds that have no part in that.
+pub const UNLOCKED_KEYS: &[&str] = &["path", "mode", "owner", "group", "users", "data_root"];
 
 /// Converts the keys `mode`, `owner` and `group`, which several kinds have.
 fn attributes(mode: &Option<Mode>, owner: &Option<Owner>, group: &Option<Owner>) -> Attributes {

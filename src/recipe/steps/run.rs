@@ -1,12 +1,15 @@
 //! The `run` step.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{Action, Effects, StepContext, Syntax};
 use crate::base::error::Result;
-use crate::input::values::{BoardPath, ShellCommand};
-use crate::input::{Node, from_node};
+use crate::input::values::{BoardPath, ShellCommand, value_type};
+use crate::input::{Node, from_node, names, schema};
 use crate::plan::{Planned, Step};
 use crate::resource::linux::run::{RunCommand, Until};
 
@@ -21,11 +24,19 @@ pub struct RunStep {
     /// A second shell command. The first is not run if this one succeeds.
     #[serde(skip_serializing_if = "Option::is_none")]
     unless: Option<ShellCommand>,
+    /// Environment variables for the step's commands. Their values may hold any text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    env: Option<Environment>,
+    /// The shell command that `jsetup revert` runs, if the first has been started.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    undo: Option<ShellCommand>,
 }
 
 impl Syntax for RunStep {
     const KEY: &str = "run";
     const ONE_OF: &[&str] = &["creates", "unless"];
+    const SHELL_KEYS: &[&str] = &["command", "unless", "undo"];
+    const SECRET_KEYS: &[&str] = &["env", "command", "unless"];
 
     fn read(node: &Node) -> Result<Self> {
         if !node.is_map() {
@@ -41,14 +52,19 @@ impl Syntax for RunStep {
 }
 
 impl Action for RunStep {
-    fn steps(&self, _: &StepContext) -> Planned<Vec<Step>> {
+    fn steps(&self, context: &StepContext) -> Planned<Vec<Step>> {
         let until = match (&self.creates, &self.unless) {
             (Some(path), _) => Until::Creates(path.to_string()),
             (_, Some(test)) => Until::Unless(test.to_string()),
             (None, None) => unreachable!("`ONE_OF` demands one of these keys"),
         };
-        let command = self.command.to_string();
-        Ok(vec![Step::new(RunCommand { command, until })])
+        Ok(vec![Step::new(RunCommand {
+            command: self.command.to_string(),
+            until,
+            env: Vec::from_iter(self.env.iter().flat_map(|env| env.0.clone())),
+            undo: self.undo.as_deref().cloned(),
+            secrets: context.secrets.to_vec(),
+        })])
     }
 
     fn effects(&self) -> Effects<'_> {
@@ -58,4 +74,34 @@ impl Action for RunStep {
             ..Effects::default()
         }
     }
+}
+
+value_type! {
+    /// The names of environment variables, with their values.
+    #[derive(Serialize)]
+    struct Environment(BTreeMap<String, String>);
+    read: environment,
+    schema: json!({"type": "object", "additionalProperties": schema::scalar()}),
+}
+
+fn environment(node: &Node) -> Result<BTreeMap<String, String>> {
+    let mut variables = BTreeMap::new();
+    for entry in node.entries()? {
+        if !names::is_identifier(&entry.key) {
+            let error = entry
+                .place
+                .error("this cannot name an environment variable");
+            return Err(error.help("write `NAME: VALUE`, with letters, digits and `_` in the name"));
+        }
+        let value = entry.value.text()?;
+        if value.contains('\0') {
+            let error = entry
+                .value
+                .place
+                .error("a variable cannot hold a NUL character");
+            return Err(error.help("put such data in a file"));
+        }
+        variables.insert(entry.key.clone(), value.to_owned());
+    }
+    Ok(variables)
 }

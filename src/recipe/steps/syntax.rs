@@ -23,6 +23,13 @@ pub trait Syntax: DeserializeOwned + JsonSchema {
     /// `pip: {packages: onnx}`.
     const SHORTHAND: Option<&str> = None;
 
+    /// The keys whose text a shell runs. What a template renders there may have no sign of the shell.
+    const SHELL_KEYS: &[&str] = &[];
+
+    /// The keys whose templates may read `secrets`. The step must either write them into the file at
+    /// its `path`, or mask them itself by [`StepContext::secrets`](super::StepContext::secrets).
+    const SECRET_KEYS: &[&str] = &[];
+
     /// Reads the value under [`KEY`](Self::KEY). A kind overrides this to check keys against each other.
     fn read(node: &Node) -> Result<Self> {
         from_node(node)
@@ -30,9 +37,14 @@ pub trait Syntax: DeserializeOwned + JsonSchema {
 }
 
 /// One kind of step with its type erased, so that all kinds fit in one list.
+#[derive(Debug)]
 pub struct Kind {
     pub key: &'static str,
     pub read: fn(&Node) -> Result<Rc<dyn Action>>,
+    /// Checks each key by itself, for a step whose other keys are not known yet.
+    pub check_keys: fn(&Node) -> Result<()>,
+    pub shell_keys: &'static [&'static str],
+    pub secret_keys: &'static [&'static str],
     /// Returns the JSON Schema for editors. It has the usual spellings, and `read` accepts more.
     pub schema: fn() -> Json,
 }
@@ -42,26 +54,56 @@ impl Kind {
         Self {
             key: T::KEY,
             read: read::<T>,
+            check_keys: check_keys::<T>,
+            shell_keys: T::SHELL_KEYS,
+            secret_keys: T::SECRET_KEYS,
             schema: schema::<T>,
         }
     }
 }
 
 fn read<T: Syntax + Action + 'static>(node: &Node) -> Result<Rc<dyn Action>> {
-    let node = match T::SHORTHAND {
-        Some(key) if !node.is_map() => &map_of_one(key, node),
-        _ => node,
-    };
+    let node = &written_out::<T>(node);
     let step = T::read(node)?;
-    if !T::ONE_OF.is_empty() {
-        let (place, entries) = (&node.place, node.entries()?);
-        let given = Fields { place, entries }.one_of(&format!("`{}`", T::KEY), T::ONE_OF)?;
-        // Serde took a null for a key that is left out, so the step would have none of them.
-        if given.value.is_null() {
-            return Err(given.value.expected("text"));
-        }
+    // Serde took a null for a key that is left out, so the step would have none of them.
+    if let Some(given) = one_of::<T>(node)?.filter(|it| it.value.is_null()) {
+        return Err(given.value.expected("text"));
     }
     Ok(Rc::new(step))
+}
+
+fn check_keys<T: Syntax>(node: &Node) -> Result<()> {
+    let node = &written_out::<T>(node);
+    // A kind's own `read` may take further spellings, so an error counts only if it gives that too.
+    match (from_node::<T>(node), T::read(node)) {
+        (Err(of_a_key), Err(of_the_step)) if of_a_key == of_the_step => Err(of_a_key),
+        // A key that is empty here has a template for its name.
+        _ if node
+            .entries()
+            .is_ok_and(|all| all.iter().all(|it| !it.key.is_empty())) =>
+        {
+            one_of::<T>(node).map(drop)
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Returns the step's entry among the keys of [`Syntax::ONE_OF`], if its kind has such keys.
+fn one_of<T: Syntax>(node: &Node) -> Result<Option<&Entry>> {
+    if T::ONE_OF.is_empty() {
+        return Ok(None);
+    }
+    let (place, entries) = (&node.place, node.entries()?);
+    let given = Fields { place, entries }.one_of(&format!("`{}`", T::KEY), T::ONE_OF);
+    given.map(Some)
+}
+
+/// Returns the map that a step's [shorthand](Syntax::SHORTHAND) stands for.
+fn written_out<T: Syntax>(node: &Node) -> Node {
+    match T::SHORTHAND {
+        Some(key) if !node.is_map() => map_of_one(key, node),
+        _ => node.clone(),
+    }
 }
 
 fn map_of_one(key: &str, value: &Node) -> Node {

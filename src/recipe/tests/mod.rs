@@ -5,9 +5,11 @@ mod errors;
 mod locks;
 mod merging;
 mod published;
+mod secrets;
 mod spelling;
 mod templates;
 mod variables;
+mod version_2;
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;

@@ -46,7 +46,8 @@ fn every_recipe_in_the_manual_loads_and_so_does_its_normal_form() {
     for recipe in manual_recipes() {
         let file = folder
             .load(recipe)
-            .unwrap_or_else(|error| panic!("{error}"));
+            .unwrap_or_else(|error| panic!("{error}"))
+            .without_secrets();
         file.check_variables(file.targets()).unwrap();
         on(&file, "t234").unwrap();
         assert_eq!(

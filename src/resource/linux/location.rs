@@ -24,6 +24,8 @@ pub struct Location {
     pub content: Content,
     /// Whether a folder above the path keeps other users out.
     pub is_in_private_folder: bool,
+    /// Whether a step has ever written a secret to the path.
+    has_held_a_secret: bool,
     pub role: LoginRole,
     /// Whether the path that was given leads here through a link.
     is_behind_link: bool,
@@ -58,6 +60,7 @@ impl Location {
             missing_parents.push(path.clone());
         }
         missing_parents.pop();
+        let listed = modes.strip_suffix("secret");
         let is_open = |mode| u32::from_str_radix(mode, 8).is_ok_and(|mode| mode & 0o001 != 0);
         Ok(Self {
             role: LoginRole::of(given, &path, answers)?,
@@ -65,14 +68,17 @@ impl Location {
             path,
             missing_parents,
             content: Content::parse(fields.next().unwrap_or_default(), SMALL_FILE),
-            is_in_private_folder: !modes.split_whitespace().all(is_open),
+            is_in_private_folder: !listed.unwrap_or(&modes).split_whitespace().all(is_open),
+            has_held_a_secret: listed.is_some(),
         })
     }
 
-    /// Whether a file at this location may hold a secret: a folder above it keeps other users out,
-    /// or one of `modes` does not let them read it.
+    /// Whether a file at this location may hold a secret: a step has written one to it, a folder
+    /// above it keeps other users out, or one of `modes` does not let them read it.
     pub fn is_private(&self, modes: [Option<u32>; 2]) -> bool {
-        self.is_in_private_folder || modes.into_iter().flatten().any(|mode| mode & 0o004 == 0)
+        self.has_held_a_secret
+            || self.is_in_private_folder
+            || modes.into_iter().flatten().any(|mode| mode & 0o004 == 0)
     }
 
     /// Starts a change to this path: it creates the missing parent directories, and has the

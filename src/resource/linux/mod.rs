@@ -13,6 +13,7 @@ pub mod login_path;
 pub mod login_places;
 pub mod next_boot;
 pub mod run;
+pub mod secret_file;
 pub mod service;
 pub mod sysctl;
 pub mod unit;

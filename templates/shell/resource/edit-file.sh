@@ -10,6 +10,8 @@ changed() { fail changed-since "$path changed while jsetup was editing it" "run 
 [ -z "$planned" ] || hold_file "$path"
 workshop "$path"
 if [ -n "$planned" ]; then cp -T --preserve=all --attributes-only "$held" new; else : >new; fi
+# A new file that gets a secret is kept from other users.
+[ -z "${jsetup_new_mode:-}" ] || chmod "$jsetup_new_mode" new
 
 for splice; do
     number=${splice%%:*} inserted=${splice##*:}

@@ -12,7 +12,9 @@ printf L
 head -c 4096 -- "$1"
 tail -c 1 -- "$1"
 sed -n '$=' -- "$1"
-numbers=$(sed '1s/^\xef\xbb\xbf//; s/\r$//' -- "$1" | { grep -anP -m "$4" -e "$3" || [ $? = 1 ] || echo failed; } | cut -d : -f 1)
+# The pattern may hold a secret, so grep gets it on a descriptor.
+numbers=$(printf '%s\n' "$3" | { sed '1s/^\xef\xbb\xbf//; s/\r$//' -- "$1" |
+    { grep -anP -m "$4" -f /dev/fd/4 || [ $? = 1 ] || echo failed; }; } 4<&0 | cut -d : -f 1)
 case $numbers in *failed) exit 1 ;; '') exit 0 ;; esac
 # shellcheck disable=SC2086 # a list of numbers
 printf '%s{=;p}\n' $numbers | sed -n -f - -- "$1"

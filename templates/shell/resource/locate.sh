@@ -1,7 +1,8 @@
 # shellcheck shell=sh disable=SC2154 # $rest and $link_owners come from lib/paths.sh
 # Where PATH leads. Prints, each ending in a NUL: the deepest directory that exists, what is left
-# of the path, and the modes of that directory and of those above it. Then comes the file's
-# content, as lib/content.sh prints it.
+# of the path, and the modes of that directory and of those above it, with the word `secret`
+# after them if list-secret-file.sh has listed the path. Then comes the file's content, as
+# lib/content.sh prints it.
 # Arguments: PATH LIMIT
 
 walk "$1" resolve
@@ -25,5 +26,7 @@ while [ -n "$folder" ]; do
     folder=${folder%/*}
 done
 stat --printf '%a ' -- "$@"
+list=/var/lib/jsetup/secret-files
+if [ -e $list ] && grep -qxF -- "${PWD%/}${rest:+/}$rest" $list; then printf secret; fi
 printf '\0'
 content "./$rest" "$limit" nofollow

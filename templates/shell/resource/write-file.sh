@@ -2,6 +2,7 @@
 # Replaces a file atomically. Owner, mode and extended attributes stay unless given.
 # Arguments: PATH MODE OWNER GROUP, then `inline TEXT`, `encoded BASE64`, `stream` or `ahead`.
 # `ahead` is `stream` that leaves the file in its workshop for publish-file.sh, and prints which.
+# The variable jsetup_new_mode may give a new file another mode than 644.
 
 mode=$2 old=../${1##*/}
 workshop "$1"
@@ -9,7 +10,7 @@ if [ -e "$old" ]; then
     cp -aT --attributes-only "$old" new
 else
     : >new
-    mode=${mode:-644}
+    mode=${mode:-${jsetup_new_mode:-644}}
 fi
 if [ -L new ] || [ ! -f new ]; then
     fail unsafe-path "$1 is not a regular file" "move it away, or name another path"
