@@ -4,6 +4,12 @@ version: 1
 thresholds:
   # A cause that could save less than this is not reported. Repeated runs differ by as much.
   least_saving: {value: 0.03, confidence: reported, source: [orin-nano-benchmarks]}
+  # `compare` lists a clock, a layer or a kernel from this change on. A pinned clock wavers by 0.02.
+  clear_change: {value: 0.05, confidence: unconfirmed, source: [orin-nano-benchmarks]}
+  # A layer's or a kernel's change must also be this share of the whole run.
+  moved_share: {value: 0.01, confidence: unconfirmed, source: [neural-operators]}
+  # Two traces differ only in length if kernels with this share of their time repeat by one factor.
+  same_work_share: {value: 0.9, confidence: unconfirmed, source: [neural-operators]}
 
   # The GPU works from this load on, and has no time to spare from the next.
   working_load: {value: 0.05, confidence: unconfirmed, source: [latency-lab]}

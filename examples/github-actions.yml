@@ -56,6 +56,15 @@ jobs:
           --known-hosts known_hosts --accept-new-host-keys
           --locked --check --junit jsetup-out/junit.xml
 
+      # The baseline is the record of a good run: commit jsetup-out/orin01/latest.profile.json under that name.
+      - name: Compare the model's speed with the baseline
+        if: github.event_name != 'schedule' && hashFiles('baseline.profile.json') != ''
+        run: |
+          jsetup profile --inventory hosts.ini --limit orin01 --identity "$RUNNER_TEMP/lab-key" \
+            --known-hosts known_hosts --accept-new-host-keys --onnx model.onnx --fp16 --label latest
+          jsetup compare baseline.profile.json jsetup-out/orin01/latest.profile.json --check \
+            --junit jsetup-out/speed.xml --html jsetup-out/speed.html --markdown >>"$GITHUB_STEP_SUMMARY"
+
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -18,7 +18,7 @@
     when: always
     paths: [jsetup-out, known_hosts]
     reports:
-      junit: jsetup-out/junit.xml
+      junit: jsetup-out/*.xml
 
 # A board that ./known_hosts lacks is trusted on first sight. Commit that file from the first run's
 # artifacts, and a changed key is refused from then on.
@@ -41,3 +41,17 @@ drift:
       jsetup plan lab.yaml --inventory hosts.ini --identity "$KEY"
       --known-hosts known_hosts --accept-new-host-keys
       --locked --check --junit jsetup-out/junit.xml
+
+# The baseline is the record of a good run: commit jsetup-out/orin01/latest.profile.json under that name.
+speed:
+  extends: .lab
+  needs: [{job: apply, artifacts: false}]
+  rules:
+    - if: $CI_PIPELINE_SOURCE != "schedule" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      exists: [baseline.profile.json]
+  script:
+    - >-
+      jsetup profile --inventory hosts.ini --limit orin01 --identity "$KEY"
+      --known-hosts known_hosts --accept-new-host-keys --onnx model.onnx --fp16 --label latest &&
+      jsetup compare baseline.profile.json jsetup-out/orin01/latest.profile.json --check
+      --junit jsetup-out/speed.xml --html jsetup-out/speed.html

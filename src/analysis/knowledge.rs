@@ -39,6 +39,9 @@ pub struct Threshold {
 #[serde(deny_unknown_fields)]
 pub struct Thresholds {
     pub least_saving: Threshold,
+    pub clear_change: Threshold,
+    pub moved_share: Threshold,
+    pub same_work_share: Threshold,
     pub working_load: Threshold,
     pub saturated_load: Threshold,
     pub sustained_samples: Threshold,

@@ -5,6 +5,7 @@
 //! holds a rule for each cause of slowness.
 
 mod causes;
+pub mod compare;
 pub mod kernel;
 mod knowledge;
 mod merge;

@@ -26,15 +26,8 @@ pub struct Options {
 
 pub fn render(record: &Record, analysis: &Analysis, options: Options) -> Block {
     let mut block = Block::default();
-    let lines = [
-        ("Run", run(record)),
-        ("Latency", latency(record, analysis)),
-        ("Time", inference(record)),
-        ("GPU", gpu(record)),
-        ("Board", board(record, analysis)),
-    ];
-    for (verb, parts) in lines.iter().filter(|(_, parts)| !parts.is_empty()) {
-        block.status(Tone::Good, verb, &one_line(&parts.join(", ")));
+    for (verb, line) in figures(record, analysis) {
+        block.status(Tone::Good, verb, &line);
     }
     let shown = if options.verbose { 4 * ROWS } else { ROWS };
     layers(analysis).add_to(&mut block, shown);
@@ -59,7 +52,20 @@ pub fn render(record: &Record, analysis: &Analysis, options: Options) -> Block {
     block
 }
 
-fn one_line(text: &str) -> String {
+/// Returns the lines that sum a run up, each with its heading.
+pub(super) fn figures(record: &Record, analysis: &Analysis) -> Vec<(&'static str, String)> {
+    let lines = [
+        ("Run", run(record)),
+        ("Latency", latency(record, analysis)),
+        ("Time", inference(record)),
+        ("GPU", gpu(record)),
+        ("Board", board(record, analysis)),
+    ];
+    let known = lines.into_iter().filter(|(_, parts)| !parts.is_empty());
+    Vec::from_iter(known.map(|(verb, parts)| (verb, one_line(&parts.join(", ")))))
+}
+
+pub(super) fn one_line(text: &str) -> String {
     printable(text).replace(['\n', '\t'], " ")
 }
 

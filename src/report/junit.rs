@@ -4,13 +4,13 @@
 //! The XML is written by hand, because no crate's output is valid under the schemas of both Ant and
 //! Jenkins' xUnit plugin.
 
-use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::document::{Document, TargetReport};
 use super::style::Block;
-use super::target as render;
+use super::{comparison, markup_file, target as render};
+use crate::analysis::compare::Comparison;
 use crate::base::cause::Cause;
 use crate::base::error::{Error, Result};
 use crate::base::finding::Severity;
@@ -48,27 +48,33 @@ impl Junit {
     /// Writes an "interrupted" report before any target is touched, so that a killed run does not
     /// leave an earlier run's success in place. Fails rather than overwrite a file that is not XML.
     pub fn begin(&self) -> Result<()> {
-        let mut start = [0; 1];
-        let read = std::fs::File::open(&self.path)
-            .ok()
-            .filter(|_| self.path.is_file())
-            .map(|mut file| file.read(&mut start));
-        if matches!(read, Some(Ok(1))) && start != *b"<" {
-            let message = format!(
-                "--junit would overwrite {}, which is not a report",
-                self.path.display()
-            );
-            return Err(Error::invalid(message).help("name another file"));
-        }
+        markup_file::check_replaceable("--junit", &self.path)?;
         let unfinished = Error::new(Cause::Interrupted, "jsetup ended before it had a result");
         self.write(&Document::new(Vec::new(), Some(unfinished)))
             .map_err(|error| Error::invalid(error.message).help("check the path after --junit"))
     }
 
     pub fn write(&self, document: &Document) -> Result<()> {
+        self.save(&self.xml(document))
+    }
+
+    /// Writes one case, which fails unless the comparison passes. `printed` is its rendering.
+    pub fn write_comparison(&self, result: &Comparison, printed: &Block) -> Result<()> {
+        let problem = (!result.passes()).then(|| CaseProblem {
+            element: "failure",
+            cause: result.verdict.to_string(),
+            message: comparison::explanation(result),
+            details: printed.0.clone(),
+        });
+        let cases = [self.case(Duration::ZERO, problem)];
+        let only = suite(0, "jsetup", Duration::ZERO, &cases, printed);
+        self.save(&test_suites(&[only]))
+    }
+
+    fn save(&self, xml: &str) -> Result<()> {
         let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
         folder
-            .and_then(|()| std::fs::write(&self.path, self.xml(document)))
+            .and_then(|()| std::fs::write(&self.path, xml))
             .map_err(|error| Error::io(format!("write {}", self.path.display()), &error))
     }
 
@@ -80,7 +86,7 @@ impl Junit {
             let cases = std::iter::once(own)
                 .chain(waiting.map(|step| self.reboot_case(step)))
                 .chain(report.proofs.iter().map(proof_case));
-            suites.push(suite(suites.len(), report, &Vec::from_iter(cases)));
+            suites.push(target_suite(suites.len(), report, &Vec::from_iter(cases)));
         }
         if document.error.is_some() || suites.is_empty() {
             let problem = document
@@ -88,14 +94,13 @@ impl Junit {
                 .as_ref()
                 .map(|error| CaseProblem::of("error", error));
             let jsetup = TargetReport::new("jsetup", Default::default());
-            suites.push(suite(
+            suites.push(target_suite(
                 suites.len(),
                 &jsetup,
                 &[self.case(Duration::ZERO, problem)],
             ));
         }
-        let suites = suites.concat();
-        format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n{suites}</testsuites>\n")
+        test_suites(&suites)
     }
 
     fn case(&self, took: Duration, problem: Option<CaseProblem>) -> Case {
@@ -205,18 +210,32 @@ fn proof_case(proof: &Proof) -> Case {
     }
 }
 
-fn suite(id: usize, report: &TargetReport, cases: &[Case]) -> String {
-    let name = attribute(&report.name);
+fn test_suites(suites: &[String]) -> String {
+    let suites = suites.concat();
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n{suites}</testsuites>\n")
+}
+
+fn target_suite(id: usize, report: &TargetReport, cases: &[Case]) -> String {
+    let mut printed = render::heading(report);
+    for proof in &report.proofs {
+        render::proof(&mut printed, "", proof);
+    }
+    for warning in (report.findings.iter()).filter(|it| it.severity == Severity::Warning) {
+        printed.findings([("", warning)]);
+    }
+    suite(id, &report.name, report.took, cases, &printed)
+}
+
+fn suite(id: usize, name: &str, took: Duration, cases: &[Case], printed: &Block) -> String {
+    let name = attribute(name);
     let [failures, errors, skipped] = ["failure", "error", "skipped"].map(|element| {
         let problems = cases.iter().filter_map(|case| case.problem.as_ref());
         problems
             .filter(|problem| problem.element == element)
             .count()
     });
-    let (tests, time) = (cases.len(), report.took.as_secs_f64());
-    let began = jiff::Timestamp::now()
-        .checked_sub(report.took)
-        .unwrap_or_default();
+    let (tests, time) = (cases.len(), took.as_secs_f64());
+    let began = jiff::Timestamp::now().checked_sub(took).unwrap_or_default();
     let mut xml = format!(
         "  <testsuite id=\"{id}\" package=\"jsetup\" name=\"{name}\" hostname=\"{name}\" \
          timestamp=\"{}\" time=\"{time:.3}\" tests=\"{tests}\" failures=\"{failures}\" \
@@ -244,13 +263,6 @@ fn suite(id: usize, report: &TargetReport, cases: &[Case]) -> String {
             ),
         };
         xml += "    </testcase>\n";
-    }
-    let mut printed = render::heading(report);
-    for proof in &report.proofs {
-        render::proof(&mut printed, "", proof);
-    }
-    for warning in (report.findings.iter()).filter(|it| it.severity == Severity::Warning) {
-        printed.findings([("", warning)]);
     }
     let printed = text(&printed.0);
     xml + &format!("    <system-out>{printed}</system-out>\n    <system-err/>\n  </testsuite>\n")

@@ -1,15 +1,18 @@
 //! Renders results as terminal text, JSON and JUnit XML.
 
 pub mod analysis;
+pub mod comparison;
 pub mod doctor;
 pub mod document;
 pub mod facts;
 pub mod history;
+pub mod html;
 pub mod inventory;
 mod junit;
 pub mod kernels;
 mod live;
 mod live_line;
+mod markup_file;
 pub mod names;
 mod next;
 mod notes;

@@ -50,7 +50,7 @@ fn the_workflows_run_without_known_hosts_and_write_valid_junit() {
         board.recipe("toolchain: auto\nverify: [mnist]\nsteps: [directory: {path: /opt/job}]");
     std::fs::rename(recipe, runner.dir().join("lab.yaml")).unwrap();
     board.jsetup(&["lock", "lab.yaml"]).success();
-    runner.write("hosts.ini", &board.name);
+    runner.write("hosts.ini", format!("orin01 ansible_host={}", board.name));
     // Only the way to the board is left of its ssh_config.
     let config = std::fs::read_to_string(&board.ssh_config).unwrap();
     let config = config
@@ -58,7 +58,7 @@ fn the_workflows_run_without_known_hosts_and_write_valid_junit() {
         .filter(|line| !line.contains("IdentityFile") && !line.contains("KnownHosts"));
     runner.write("ssh_config", Vec::from_iter(config).join("\n"));
     let wrapper = format!(
-        "#!/bin/sh\nexec {} \"$@\" --ssh-config ssh_config",
+        "#!/bin/sh\n[ $1 = compare ] || set -- \"$@\" --ssh-config ssh_config\nexec {} \"$@\"",
         env!("CARGO_BIN_EXE_jsetup")
     );
     let wrapper = runner.write(".tools/bin/jsetup", wrapper);
@@ -83,13 +83,7 @@ fn the_workflows_run_without_known_hosts_and_write_valid_junit() {
             key_file.to_str().unwrap(),
         )
     };
-    let schemas = tools("schemas");
-    for ((lines, key), status, cases) in [
-        (on_github(4), 3, "type=\"drift\""),
-        (on_gitlab("apply"), 0, "name=\"proof ncu\""),
-        (on_github(3), 0, "name=\"proof nsys\""),
-        (on_gitlab("drift"), 0, "failures=\"0\""),
-    ] {
+    let run_job = |(lines, key): ([&Value; 2], &str)| {
         let _ = std::fs::remove_file(runner.dir().join("known_hosts"));
         let script = format!(
             "PATH=.tools/bin:$PATH\n{}",
@@ -97,23 +91,47 @@ fn the_workflows_run_without_known_hosts_and_write_valid_junit() {
         );
         let mut job = runner.program("bash");
         job.args(["-eo", "pipefail", "-c", &script])
-            .env("LAB_SSH_KEY", key);
+            .envs([("LAB_SSH_KEY", key), ("GITHUB_STEP_SUMMARY", "summary.md")]);
         job.envs([("RUNNER_TEMP", runner.home()), ("TMPDIR", runner.home())]);
-        run(job.env("JSETUP_SUDO_PASSWORD", &board.password)).expect_status(status);
-        let junit = runner.dir().join("jsetup-out/junit.xml");
+        run(job.env("JSETUP_SUDO_PASSWORD", &board.password))
+    };
+    let schemas = tools("schemas");
+    let assert_junit = |name: &str, cases: &str| {
+        let junit = runner.dir().join("jsetup-out").join(name);
         assert!(std::fs::read_to_string(&junit).unwrap().contains(cases));
         let mut validate = runner.program(schemas.join("bin/xmlschema-validate"));
-        run(validate
-            .arg("--schema")
-            .arg(schemas.join("junit-10.xsd"))
-            .arg(junit))
-        .success();
+        validate.arg("--schema").arg(schemas.join("junit-10.xsd"));
+        run(validate.arg(junit)).success();
+    };
+    for (job, status, cases) in [
+        (on_github(4), 3, "type=\"drift\""),
+        (on_gitlab("apply"), 0, "name=\"proof ncu\""),
+        (on_github(3), 0, "name=\"proof nsys\""),
+        (on_gitlab("drift"), 0, "failures=\"0\""),
+    ] {
+        run_job(job).expect_status(status);
+        assert_junit("junit.xml", cases);
     }
     let mut validate = runner.program(schemas.join("bin/check-jsonschema"));
     let schema = format!("{ROOT}/schemas/provenance.json");
     run(validate.args(["--schemafile", &schema, "jsetup-out/provenance.json"])).success();
     let record = std::fs::read_to_string(runner.dir().join("jsetup-out/provenance.json"));
     assert!(record.unwrap().contains("\"locked\": true"));
+
+    runner.write("model.onnx", include_bytes!("../../models/mnist.onnx"));
+    for (job, baseline_ns, status, cases) in [
+        (on_github(5), 1_000, 3, "type=\"slower\""),
+        (on_gitlab("speed"), 1_000_000_000, 0, "failures=\"0\""),
+    ] {
+        let baseline =
+            format!(r#"{{"jsetup_profile": 1, "repeats": [{{"median_ns": {baseline_ns}}}]}}"#);
+        runner.write("baseline.profile.json", baseline);
+        std::fs::remove_dir_all(runner.dir().join("jsetup-out")).unwrap();
+        run_job(job).expect_status(status);
+        assert_junit("speed.xml", cases);
+    }
+    let summary = std::fs::read_to_string(runner.dir().join("summary.md"));
+    assert!(summary.unwrap().starts_with("### AFTER is slower"));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod boards;
 mod ci;
 mod closing_login;
 mod command_line;
+mod compare;
 mod doctor;
 mod downloads;
 mod emulated;

@@ -3,6 +3,7 @@
 mod analyze;
 mod apply;
 mod bundle;
+mod compare;
 mod completions;
 mod doctor;
 mod explain;
@@ -70,6 +71,7 @@ enum Command {
     Explain(explain::Args),
     Profile(profile::Args),
     Analyze(analyze::Args),
+    Compare(compare::Args),
     Wheel(wheel::Args),
     History(history::Args),
     Revert(revert::Args),
@@ -94,6 +96,7 @@ impl Command {
             Self::Explain(args) => args.run(terminal).await,
             Self::Profile(args) => args.run(terminal).await,
             Self::Analyze(args) => args.run(terminal).await,
+            Self::Compare(args) => args.run(terminal).await,
             Self::Wheel(args) => args.run(terminal),
             Self::History(args) => args.run(terminal).await,
             Self::Revert(args) => args.run(terminal).await,

@@ -44,7 +44,7 @@ impl Args {
         let mut steps = reports.iter().flat_map(|report| &report.steps);
         let would_change = would_change || (self.strict && steps.any(|step| step.awaits_reboot));
         Ok(match Status::conclude(reports, terminal) {
-            Status::Fine if self.check && would_change => Status::WouldChange,
+            Status::Fine if self.check && would_change => Status::CheckFailed,
             status => status,
         })
     }

@@ -23,6 +23,7 @@ enum Subject {
     Provenance,
     Explain,
     Analyze,
+    Compare,
     /// The record that `profile` saves
     Record,
     Toolchain,
@@ -45,6 +46,7 @@ impl Subject {
             Self::Provenance => of::<crate::report::provenance::Provenance>(),
             Self::Explain => of::<super::explain::ExplainDocument>(),
             Self::Analyze => of::<super::analyze::AnalyzeDocument>(),
+            Self::Compare => of::<super::compare::CompareDocument>(),
             Self::Record => of::<crate::analysis::record::Record>(),
             Self::Toolchain => of::<crate::jetpack::catalog::ToolchainDocument>(),
             Self::Validate => of::<super::validate::ValidateDocument>(),

@@ -17,7 +17,8 @@ pub enum Status {
     Failed = 1,
     /// The command line or the recipe is wrong, and nothing was touched.
     Invalid = 2,
-    WouldChange = 3,
+    /// `--check` has found drift, or a run that is slower.
+    CheckFailed = 3,
     Interrupted = 130,
 }
 
@@ -111,7 +112,7 @@ impl Status {
         };
         terminal.tell(Block::default().error("", error));
         match self {
-            Self::Fine | Self::WouldChange => Self::Failed,
+            Self::Fine | Self::CheckFailed => Self::Failed,
             failed => failed,
         }
     }
