@@ -158,16 +158,16 @@ fn from_variable(name: &str) -> Result<String, String> {
     })
 }
 
-/// Reads a secret from a file. One of a single line loses the line ends that editors add. One of
-/// several lines keeps its last, which a private key needs.
+/// Reads a secret from a file. One of a single line loses the spaces and line ends after it. One
+/// of several lines keeps its last, which a private key needs.
 fn from_file(path: &Path) -> Result<String, String> {
     let source = Source::read(path).map_err(|error| error.message)?;
     if source.damaged {
         return Err(format!("{} is not UTF-8", source.name));
     }
-    let line = source.text.trim_matches('\n');
-    Ok(match line.contains('\n') {
-        true => source.text.clone(),
-        false => line.to_owned(),
+    let mut lines = source.text.lines().filter(|line| !line.trim().is_empty());
+    Ok(match (lines.next(), lines.next()) {
+        (Some(only), None) => only.trim_end().to_owned(),
+        _ => source.text.clone(),
     })
 }

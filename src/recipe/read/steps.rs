@@ -125,7 +125,12 @@ fn misplaced_secret(place: &Place) -> Error {
 fn check_known_keys(kind: &Kind, node: &Node, unknown: &[(&Place, &Template)]) -> Result<()> {
     let is_at = |error: &Error, place: &Place| error.message.starts_with(&format!("{place}:"));
     match (kind.check_keys)(node) {
-        Err(error) if unknown.iter().any(|(place, _)| is_at(&error, place)) => Ok(()),
-        outcome => outcome,
+        Err(error) if unknown.iter().any(|(place, _)| is_at(&error, place)) => {}
+        outcome => outcome?,
+    }
+    // A key that is empty here has a template for its name.
+    match node.entries() {
+        Ok(entries) if entries.iter().all(|it| !it.key.is_empty()) => (kind.check_one_of)(node),
+        _ => Ok(()),
     }
 }

@@ -43,6 +43,8 @@ pub struct Kind {
     pub read: fn(&Node) -> Result<Rc<dyn Action>>,
     /// Checks each key by itself, for a step whose other keys are not known yet.
     pub check_keys: fn(&Node) -> Result<()>,
+    /// Checks that the step has exactly one key of [`Syntax::ONE_OF`], whatever its value.
+    pub check_one_of: fn(&Node) -> Result<()>,
     pub shell_keys: &'static [&'static str],
     pub secret_keys: &'static [&'static str],
     /// Returns the JSON Schema for editors. It has the usual spellings, and `read` accepts more.
@@ -55,6 +57,7 @@ impl Kind {
             key: T::KEY,
             read: read::<T>,
             check_keys: check_keys::<T>,
+            check_one_of: |node| one_of::<T>(&written_out::<T>(node)).map(drop),
             shell_keys: T::SHELL_KEYS,
             secret_keys: T::SECRET_KEYS,
             schema: schema::<T>,
@@ -77,13 +80,6 @@ fn check_keys<T: Syntax>(node: &Node) -> Result<()> {
     // A kind's own `read` may take further spellings, so an error counts only if it gives that too.
     match (from_node::<T>(node), T::read(node)) {
         (Err(of_a_key), Err(of_the_step)) if of_a_key == of_the_step => Err(of_a_key),
-        // A key that is empty here has a template for its name.
-        _ if node
-            .entries()
-            .is_ok_and(|all| all.iter().all(|it| !it.key.is_empty())) =>
-        {
-            one_of::<T>(node).map(drop)
-        }
         _ => Ok(()),
     }
 }

@@ -59,6 +59,7 @@ fn a_secret_file_reads_alike_however_it_is_saved() {
     let read = |saved: &[u8]| texts(&Folder::new().with("a", saved), "{{ secrets.a }}");
     for saved in [
         "pä ss".as_bytes(),
+        "pä ss \n  \n".as_bytes(),
         "\u{feff}pä ss\r\n\r\n".as_bytes(),
         &utf16[..],
     ] {
