@@ -99,6 +99,11 @@ unpack_indexes() {
         sed '/^Err:/{N;/Method gave a blank filename/d}' # said of each compressed form that is not there
 }
 
+mark_unsynced() {
+    echo "$boot" >$view/unsynced
+    sync $view
+}
+
 # Refreshes the indexes, once for each connection, and prints what apt said and a separator.
 refresh() {
     case $view in *-pushed) unpack_indexes ;; esac
@@ -107,7 +112,11 @@ refresh() {
         return
         ;;
     esac
+    read -r boot </proc/sys/kernel/random/boot_id
+    # apt does not sync its lists, and takes one that a power cut has shortened for current.
+    if [ -e $view/unsynced ] && [ "$(cat $view/unsynced)" != "$boot" ]; then rm -rf $view/lists $view/*.bin; fi
     if [ ! -d $view/lists ]; then
+        mark_unsynced
         rm -rf $view/seed
         mkdir $view/seed
         cp -a /var/lib/apt/lists/*_Packages* /var/lib/apt/lists/*Release* $view/seed/ 2>/dev/null || :
@@ -121,7 +130,11 @@ refresh() {
     case $(cat $view/refreshed 2>/dev/null) in
     "$same" | "$nothing_new") cat $view/refresh.log ;;
     *)
+        mark_unsynced
+        # The target's own lists, which these began as, may have been through a power cut too.
+        find $view/lists -name '*_Packages*' -empty -delete
         { apt-get -q -c $view/apt.conf update 2>&1 9>&- || :; } | tee $view/refresh.log
+        if find $view/lists -maxdepth 1 ! -type l -exec sync {} +; then rm $view/unsynced; fi
         chmod 600 $view/refresh.log
         if grep -Eq '^(Err|E):' $view/refresh.log; then same=$nothing_new; fi
         echo "$same" >$view/refreshed
