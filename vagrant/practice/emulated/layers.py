@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 from .. import architecture, build
-from ..cache import digest, once
+from ..cache import once
 from ..kinds import KINDS
 from ..packages.suites import all_suites
 from ..personalise import Options
 from ..provision import MASKED, UNITS, install, trim
-from ..python import downloads
-from ..python.layout import INTERPRETER, parts
-from ..python.versions import PYTHONS, Python
-from ..system import SOURCE, LabError, link, run, write
+from ..python.versions import PYTHONS
+from ..system import SOURCE, LabError, link, write
 from . import debian, docker, kernel
+from .python import interpreter
 from .user_mode import with_arm64_programs
 
 HOST_PACKAGES = {
@@ -105,24 +103,3 @@ def add_storage(root: Path, kind: str) -> None:
         write(root / "etc/systemd" / script, (SOURCE / "board" / script).read_bytes(), 0o755)
         write(root / UNITS / unit, ZRAM_UNIT)
         link(root / UNITS / "multi-user.target.wants" / unit, f"/{UNITS}/{unit}")
-
-
-def interpreter(python: Python) -> Path:
-    """Returns the layer with the board's Python, in which arm64 files replace the compiled ones."""
-    native, name = parts(python), f"python{python.version}"
-
-    def convert(directory: Path) -> None:
-        conda, root = downloads.interpreter(python.conda, "linux-aarch64"), directory / "root"
-        run("cp", "--archive", native / INTERPRETER, root)
-        run("aarch64-linux-gnu-strip", "-o", root / "usr/bin" / name, conda / "bin" / name)
-        private = root / "usr/lib/jsetup-lab/conda"
-        shutil.rmtree(private)
-        shutil.copytree(conda / "lib" / name / "lib-dynload", private / name / "lib-dynload")
-        for shared in conda.glob("lib/lib*.so.*"):
-            if not shared.name.startswith(("libpython", "libstdc++")):
-                shutil.copy(shared, private, follow_symlinks=False)
-        for settings in conda.glob(f"lib/{name}/_sysconfigdata*.py"):
-            shutil.copy(settings, root / "usr/lib" / name)
-        run("chmod", "-R", "go-w", root)
-
-    return once(debian.FOLDER / f"{name}-{digest(native)}", convert) / "root"
