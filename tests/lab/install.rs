@@ -39,7 +39,7 @@ fn tool(set: &str, program: &str) -> PathBuf {
 }
 
 #[track_caller]
-pub fn assert_proven(board: &Board, applied: Output) {
+fn assert_proven(board: &Board, applied: Output) {
     let target = applied.success().target();
     assert_eq!(target["proven"], true);
     assert_eq!(

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::install::{assert_proven, in_checkout, path};
+use crate::install::{in_checkout, path};
 use crate::support::{Board, Output, State, run};
 
 const RECIPE: &str = "extends: builtin:orin-dev.yaml\nverify: [cuda, mnist]";
@@ -12,7 +12,10 @@ const TARGET: &str = "aarch64-unknown-linux-gnu";
 /// `jsetup` runs jsetup with these arguments against the board.
 fn applies_proves_and_reverts(board: &Board, recipe: &str, jsetup: impl Fn(&[&str]) -> Output) {
     let first = State::of(board);
-    assert_proven(board, jsetup(&["apply", recipe, "--yes", "--json"]));
+    let applied = jsetup(&["apply", recipe, "--yes", "--json"]).success();
+    assert_eq!(applied.target()["proven"], true);
+    assert_eq!(applied.proven_tools(), ["ncu", "nsys", "ncu", "nsys"]);
+    applied.says(&board.kernels.inference[0]);
     let again = jsetup(&["apply", recipe, "--no-verify", "--json"]);
     again.success().changed(0);
     jsetup(&["revert", "--all", "--yes"]).success();

@@ -9,7 +9,8 @@ fn it_has_a_kernel_disks_and_zram_of_its_own() {
     board.ssh("uname -m").success().says("aarch64");
     assert_eq!(board.sh("dpkg --print-architecture"), "arm64");
     assert_eq!(
-        board.sh("python3 -c 'import platform, ssl; print(platform.python_version()[:4])'"),
+        board
+            .sh("python3 -c 'import platform, sqlite3, ssl; print(platform.python_version()[:4])'"),
         "3.10"
     );
     assert_eq!(board.sh("systemctl --failed --no-legend"), "");
