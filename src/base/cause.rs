@@ -114,6 +114,7 @@ pub enum Cause {
     TorchvisionMismatch,
     TrtexecNotFound,
     UnknownAccount,
+    UnknownFanProfile,
     UnknownPowerMode,
     UnknownService,
     UnknownSysctl,

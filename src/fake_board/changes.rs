@@ -52,6 +52,17 @@ impl FakeBoard {
                 self.files.mkdir(path);
                 self.set_attributes(path, [mode, owner, group]);
             }
+            ("resource/make-link.sh", [path, target]) => self.files.link(path, target),
+            ("resource/copy-files.sh", [path, batches @ ..]) => {
+                self.files.unpack(path, batches, payload.unwrap());
+            }
+            ("hostname", [name]) => self.first_day.hostname = name.to_string(),
+            ("resource/fan-set.sh", [_, profile]) => self.first_day.fan = profile.to_string(),
+            ("gpasswd-remove", [group, user]) => {
+                self.accounts.members(group).retain(|it| it != user);
+            }
+            ("groupdel", [group]) => drop(self.accounts.groups.remove(*group)),
+            ("resource/remove-folder.sh", [path]) => drop(self.files.remove(path)),
             ("resource/remove-file.sh", [path]) => drop(self.files.remove(path)),
             ("resource/tree.sh" | "host/prefix.sh", [path, label]) => {
                 for name in TREE_FILES {
@@ -103,7 +114,7 @@ impl FakeBoard {
 
     /// Copies a node with its mode and owner, if it exists.
     pub(super) fn copy(&mut self, from: &str, to: &str) {
-        if let Some(node) = self.files.get(from).cloned() {
+        if let Some(node) = self.files.entry(from).cloned() {
             *self.files.write(to, "") = node;
         }
     }

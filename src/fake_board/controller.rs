@@ -81,6 +81,8 @@ impl FakeBoard {
         let url = key.split('"').nth(1).unwrap_or_default();
         match type_name.rsplit("::").next().unwrap() {
             "ReadFile" => Box::new(local()),
+            "ScanFolder" => Box::new(super::copies::scan(key)),
+            "PackFolder" => Box::new(super::copies::pack(key)),
             "StatFile" => Box::new(std::fs::metadata(key).unwrap()),
             "HashFile" => Box::new((sha256_hex(&local()), local().len() as u64)),
             "Download" => Box::new(Fetched {

@@ -64,6 +64,17 @@ impl Files {
         self.put(path, Content::Link(target.to_owned()), 0o777)
     }
 
+    /// Puts a link in the place of whatever is at a real path.
+    pub fn link(&mut self, path: &str, target: &str) {
+        self.put(path, Content::Link(target.to_owned()), 0o777);
+    }
+
+    /// Returns the node at a path, without following a link at its end.
+    pub(super) fn entry(&self, path: &str) -> Option<&Node> {
+        let (folder, name) = path.rsplit_once('/')?;
+        self.0.get(&format!("{}/{name}", self.real_path(folder)))
+    }
+
     fn put(&mut self, path: &str, content: Content, mode: u32) -> &mut Node {
         if let Some(parent) = parent(path).filter(|parent| !self.0.contains_key(*parent)) {
             self.put(parent, Content::Directory, 0o755);

@@ -8,8 +8,10 @@ mod applying;
 mod apt;
 mod changes;
 mod controller;
+mod copies;
 mod edits;
 mod files;
+mod first_day;
 mod loader;
 mod machines;
 mod planning;
@@ -46,6 +48,7 @@ pub struct FakeBoard {
     /// The running kernel's settings, by key.
     pub sysctls: BTreeMap<String, String>,
     pub python: python::Python,
+    pub first_day: first_day::FirstDay,
     pub power_mode: u32,
     pub are_clocks_pinned: bool,
     /// Whether the running GPU driver lets only root read the counters.

@@ -113,6 +113,19 @@ impl FakeBoard {
             ("resource/find-lines.sh", [path, limit, filter, _]) => {
                 printed(files.find_lines(path, limit.parse().unwrap(), filter))
             }
+            ("resource/path-kind.sh", [path]) => printed(files.kind(path)),
+            ("resource/list-copy.sh", [path, names]) => printed(files.listing(path, names)),
+            ("resource/inspect-folder.sh", [path]) => printed(files.inspect_folder(path)),
+            ("resource/default-target.sh", []) => printed(self.default_target()),
+            ("resource/desktop-sessions.sh", []) => printed(self.desktop_sessions()),
+            ("resource/fan-state.sh", []) => printed(self.fan_state()),
+            ("primary-members", [gid]) => {
+                let users = self.accounts.users.iter();
+                let users = users.filter(|(_, user)| user.id.to_string() == *gid);
+                printed(String::from_iter(
+                    users.map(|(name, _)| format!("{name}\n")),
+                ))
+            }
             ("diff", [old, new]) => printed(files.diff(old, new)),
             ("resource/login-places.sh", prefixes) => {
                 let [user, home] =
@@ -211,6 +224,12 @@ impl FakeBoard {
         let either = |test: bool, yes: &str, no: &str| if test { yes } else { no }.to_owned();
         match (script, subject) {
             ("undo/path.sh", [path]) => self.files.state(path),
+            ("undo/copy.sh", [path, _, written]) => self.files.listing(path, written),
+            ("undo/folder.sh", [path]) => {
+                either(self.files.kind(path) == "directory", "folder", "absent")
+            }
+            ("undo/hostname.sh", []) => self.first_day.hostname.clone(),
+            ("undo/fan.sh", _) => self.first_day.fan.clone(),
             ("undo/tree.sh", [path]) => self.tree_state(path).replace("whole", "tree"),
             ("undo/group.sh", [name]) => match self.accounts.groups.get(*name) {
                 Some(group) => format!("present {name}:x:{}", group.id),

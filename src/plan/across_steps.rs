@@ -1,46 +1,34 @@
 //! Checks that compare the steps of a plan with each other, such as for two that write one file.
 //! Paths are compared with their links resolved.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::{Answers, Change, NewParent, Step, Verdict};
-use crate::base::error::{Error, Result};
+use super::claims::Claims;
+use super::{Answers, Change, Claim, NewParent, Step, Verdict};
+use crate::base::error::Result;
 use crate::base::path::below;
 
-/// A path that a step manages, whether or not the step has to change it.
-pub enum Claim<'a> {
-    /// The step decides this file's whole content.
-    Content(&'a str),
-    /// The step keeps other users out of this folder.
-    PrivateFolder(&'a str),
-    /// The step decides some lines of this file.
-    Line(&'a str, &'a dyn LineClaim),
-}
-
-/// What a step wants of a file's lines.
-pub trait LineClaim {
-    /// Returns the line that the file must have.
-    fn line(&self) -> Option<&str>;
-
-    /// Whether the file must not have this line.
-    fn removes(&self, line: &[u8]) -> bool;
-}
-
-/// Adjusts the verdicts in the light of the other steps. It fails a step that writes the same file
-/// as an earlier one, or that waits for a `run` step that is not due. It also lists new parent
-/// folders, and hides the diffs of files in private folders.
+/// Adjusts the verdicts in the light of the other steps. It fails a step that contradicts another,
+/// or that waits for a `run` step that is not due. It also lists new parent folders, and hides the
+/// diffs of files in private folders.
 pub fn review(steps: &[Step], verdicts: &mut [Result<Verdict>], answers: &Answers) {
     fail_needless_waits(steps, verdicts, answers);
-    let (mut written, mut private) = (HashMap::new(), Vec::new());
+    let (mut claims, mut private) = (Claims::default(), Vec::new());
     for (step, verdict) in steps.iter().zip(verdicts.iter_mut()) {
-        match step.resource.claim() {
-            Some(Claim::PrivateFolder(path)) => private.push(answers.real_path(path)),
-            Some(Claim::Content(path)) => {
-                if let Some(first) = written.insert(answers.real_path(path), path) {
-                    *verdict = Err(written_twice(first, path));
-                }
-            }
-            Some(Claim::Line(..)) | None => {}
+        let Some(claim) = step.resource.claim() else {
+            continue;
+        };
+        private.extend(claim.private_folder().map(|path| answers.real_path(path)));
+        if let Err(conflict) = claims.add(claim, answers) {
+            *verdict = Err(conflict);
+        }
+    }
+    for (step, verdict) in steps.iter().zip(verdicts.iter_mut()) {
+        if let Some(Claim::NoFolder(path)) = step.resource.claim()
+            && let Err(conflict) = claims.check_removed_folder(path, answers)
+            && verdict.is_ok()
+        {
+            *verdict = Err(conflict);
         }
     }
     let mut created = HashSet::new();
@@ -85,11 +73,4 @@ fn name_new_parents(change: &mut Change, created: &mut HashSet<String>) {
         }
     }
     created.extend(paths(change).cloned());
-}
-
-fn written_twice(first: &str, second: &str) -> Error {
-    Error::invalid(format!(
-        "two steps write {first}, which is the same file as {second}, so each run would change it again"
-    ))
-    .help("keep one, or give them `when` conditions that exclude each other")
 }

@@ -4,6 +4,7 @@
 
 pub mod across_steps;
 pub mod change;
+pub mod claims;
 pub mod controller_tasks;
 pub mod fixed;
 pub mod probe;
@@ -11,8 +12,8 @@ pub mod stage;
 pub mod supply;
 pub mod undo;
 
-pub use across_steps::Claim;
 pub use change::{Change, Guard, NewParent, Op, Payload, Prefetch, Reboot, RootLogin};
+pub use claims::Claim;
 pub use fixed::{AlreadySatisfied, Skip};
 pub use probe::{Answers, Controller, ControllerTask, Halt, PathKind, PathState, Planned, Probe};
 
@@ -29,8 +30,8 @@ pub trait Resource {
     /// lets one round trip serve every resource; `plan` may still ask for more.
     fn probes(&self, answers: &Answers) -> Vec<Probe>;
 
-    /// Returns the path that this resource manages, if any, so that conflicts with other steps can
-    /// be found. The path must be among its probes.
+    /// Returns what this resource manages, if anything, so that conflicts with other steps can
+    /// be found. A path must be among its probes.
     fn claim(&self) -> Option<Claim<'_>> {
         None
     }

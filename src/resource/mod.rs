@@ -23,6 +23,10 @@ pub const KNOWN_KINDS: &KnownKinds = &KnownKinds {
 /// Every kind of change that a journal can record.
 const UNDO_KINDS: &[UndoKind] = &[
     path::PATH,
+    linux::copy::UNDO,
+    linux::removal::UNDO,
+    linux::hostname::UNDO,
+    nvidia::fan::UNDO,
     nvidia::tree::UNDO,
     linux::group::UNDO_GROUP,
     linux::group::UNDO_MEMBER,

@@ -140,7 +140,11 @@ impl Connector {
             answerer: Answerer::new(&self.target, &self.passwords, secrets),
             nonce,
         };
-        handshake.run(command).await
+        let mut session = handshake.run(command).await?;
+        if let Address::Ssh { host, .. } = &self.target.address {
+            session.login.host = Some(host.clone());
+        }
+        Ok(session)
     }
 
     fn ssh(

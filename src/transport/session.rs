@@ -27,6 +27,8 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 pub struct Login {
     /// The connection as the target's sshd sees it; `None` on `local`.
     pub connection: Option<Connection>,
+    /// The host name, address or ssh_config alias that the target was given with.
+    pub host: Option<String>,
     /// The SHA256 fingerprint of the key that logged in.
     pub key_fingerprint: Option<String>,
     pub is_root: bool,

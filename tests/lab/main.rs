@@ -14,6 +14,8 @@ mod doctor;
 mod downloads;
 mod emulated;
 mod faults;
+mod files;
+mod first_day;
 mod fleet;
 mod guard;
 mod host;

@@ -84,6 +84,7 @@ fn every_recipe_and_inventory_is_valid() {
     let controller = Controller::new();
     // The files that the recipes name.
     controller.write("lab.asc", "");
+    controller.write("job/run", "");
     controller.write("lab.sh.tera", "{{ room }}");
     let keygen = ["-q", "-t", "ed25519", "-N", "", "-f", "lab"];
     run(controller.program("ssh-keygen").args(keygen)).success();

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from pathlib import Path
 
+from . import fan_and_desktop
 from .binaries import stand_in
 from .deb import Package
 from .keys import VENDOR_HOST
@@ -190,7 +191,7 @@ def add_hardware(root: Path, kind: Kind, module: Module) -> None:
     write(root / "var/lib/nvpmodel/status", f"pmode:{module.default_mode:04}")
     oneshot = "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true\n"
     add_service(root, "nvpmodel", oneshot)
-    add_service(root, "nvfancontrol", "[Service]\nExecStart=/bin/sleep infinity\n")
+    fan_and_desktop.install(root, kind, module)
 
 
 def install_packages(root: Path, packages: list[Package]) -> None:

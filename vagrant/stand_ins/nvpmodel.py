@@ -10,7 +10,7 @@ from .common import UsageError, err, fail, out, parse
 
 STATUS = "/var/lib/nvpmodel/status"
 CLOCKS = "/run/jsetup-lab-clocks.json"
-OPTIONS = "help,h query,q mode,m= conf,f= parse,p verbose force"
+OPTIONS = "help,h query,q mode,m= fan,d= conf,f= parse,p verbose force"
 
 
 def are_clocks_pinned() -> bool:
@@ -35,7 +35,17 @@ def main(arguments: List[str]) -> int:
     pattern = r"^< POWER_MODEL ID=(\d+) NAME=(\S+) >([^<]*)"
     blocks = {int(number): rest for number, *rest in re.findall(pattern, conf, re.MULTILINE)}
     with open(STATUS) as file:
-        current = int(file.read().split()[0].partition(":")[2])
+        power, *fan = file.read().split()
+    current = int(power.partition(":")[2])
+    # Only a Xavier on JetPack 4 has a fan mode here, as in `pmode:0004 fmode:quiet`.
+    if "fan" in flags:
+        if not fan or flags["fan"] not in ("quiet", "cool"):
+            fail("NVPM ERROR: failed to set fan mode!", 255)
+        with open(STATUS, "w") as file:
+            file.write(f"{power} fmode:{flags['fan']}")
+        return 0
+    if fan and "query" in flags:
+        out(fan[0].replace("fmode", "NV Fan Mode"))
     if "mode" not in flags:
         query = f"NV Power Mode: {blocks[current][0]}\n{current}"
         out(query if "query" in flags else "usage: nvpmodel [-q] [-m ID]")
@@ -57,7 +67,7 @@ def main(arguments: List[str]) -> int:
     if are_clocks_pinned():
         fail("NVPM ERROR: failed to set power mode!", 255)
     with open(STATUS, "w") as file:
-        file.write(f"pmode:{wanted:04}")
+        file.write(" ".join([f"pmode:{wanted:04}", *fan]))
     if old != new:
         err("NVPM WARN: rebooting..")
         os.execv("/bin/systemctl", ["systemctl", "reboot"])

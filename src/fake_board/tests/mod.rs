@@ -2,11 +2,14 @@
 
 mod access;
 mod downloads;
+mod edits;
+mod first_day;
 mod libraries;
 mod packages;
 mod paths;
 mod python;
 mod recipes;
+mod removals;
 mod revert;
 mod steps;
 mod system;

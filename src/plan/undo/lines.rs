@@ -123,29 +123,30 @@ impl NetChange<'_> {
     }
 }
 
+/// Joins the edits' changes, so that no line is both written by one and replaced by another.
 fn net_changes<'a>(edits: &[(&str, &'a [LineChange])]) -> Vec<NetChange<'a>> {
     let mut net: Vec<NetChange> = Vec::new();
     for (index, (_, lines)) in edits.iter().enumerate() {
-        let mut own = Vec::new();
-        for line in *lines {
-            let mut change = NetChange {
-                old: (line.old.as_ref()).map(|(number, sum)| (index, *number, sum.as_str())),
-                new: line.new.as_deref().map(|sum| (index, sum)),
-            };
-            // An edit that had to be made again was undone by hand in between.
-            net.retain(|earlier| earlier.checksums() != change.checksums());
-            let [old, new] = change.checksums();
-            let continues = |earlier: &NetChange| match earlier.checksums() {
-                [_, written @ Some(_)] => written == old,
-                [removed, None] => old.is_none() && removed == new,
-            };
-            if let Some(at) = net.iter().position(continues) {
-                change.old = net.remove(at).old;
-            }
-            own.push(change);
-        }
+        let own = Vec::from_iter(lines.iter().map(|line| NetChange {
+            old: (line.old.as_ref()).map(|(number, sum)| (index, *number, sum.as_str())),
+            new: line.new.as_deref().map(|sum| (index, sum)),
+        }));
+        // An edit that had to be made again was undone by hand in between.
+        net.retain(|earlier| own.iter().all(|it| it.checksums() != earlier.checksums()));
         net.extend(own);
-        net.retain(|it| it.checksums()[0] != it.checksums()[1]);
+        loop {
+            net.retain(|it| it.checksums()[0] != it.checksums()[1]);
+            let link = net.iter().enumerate().find_map(|(writer, change)| {
+                let (_, written) = change.new?;
+                let replaces = |it: &NetChange| it.checksums()[0] == Some(written);
+                Some((writer, net.iter().position(replaces)?))
+            });
+            let Some((writer, replacer)) = link else {
+                break;
+            };
+            net[writer].new = net[replacer].new;
+            net.remove(replacer);
+        }
     }
     net
 }

@@ -75,6 +75,8 @@ pub struct Effects<'a> {
     /// Whether the step may add an apt source or key. If so, a later step's packages may be
     /// unavailable until this step has run.
     pub may_change_apt_config: bool,
+    /// The step's key, if the step belongs to the board itself and cannot be applied in a container.
+    pub board_only: Option<&'static str>,
 }
 
 impl<'a> Effects<'a> {
@@ -82,6 +84,13 @@ impl<'a> Effects<'a> {
     pub fn writing(path: &'a str) -> Self {
         Self {
             writes: Some(path),
+            ..Self::changing(path)
+        }
+    }
+
+    /// Returns the effects of a step that edits, links or removes what is at `path`.
+    pub fn changing(path: &str) -> Self {
+        Self {
             may_change_apt_config: path.starts_with("/etc/") || path.contains("keyrings"),
             ..Self::default()
         }

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Effects, StepContext, Syntax, attributes};
 use crate::base::error::Result;
 use crate::input::template::{Scope, Template};
-use crate::input::values::{BoardFile, LocalFile, Mode, Owner, TemplateFile, Text};
+use crate::input::values::{BoardFile, LocalFile, Mode, Owner, State, TemplateFile, Text};
 use crate::plan::{Planned, Step};
 use crate::resource::linux::file::{File, FileSource};
+use crate::resource::linux::removal::{Removal, RemovedBy};
 
 /// Writes a file whose content is in the recipe, beside it, or rendered from a template.
 #[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
@@ -32,6 +33,9 @@ pub struct FileStep {
     owner: Option<Owner>,
     /// The group that owns the file.
     group: Option<Owner>,
+    /// Whether the file should be there.
+    #[serde(default, skip_serializing_if = "State::is_present")]
+    state: State,
 }
 
 impl Syntax for FileStep {
@@ -42,6 +46,9 @@ impl Syntax for FileStep {
 
 impl Action for FileStep {
     fn steps(&self, _: &StepContext) -> Planned<Vec<Step>> {
+        if !self.state.is_present() {
+            return Ok(vec![Step::new(Removal::new(RemovedBy::File, &self.path))]);
+        }
         let source = match (&self.content, &self.source) {
             (Some(text), _) => FileSource::Bytes(text.as_bytes().to_vec()),
             (_, Some(file)) => FileSource::Local(file.to_path_buf()),
@@ -56,6 +63,9 @@ impl Action for FileStep {
     }
 
     fn effects(&self) -> Effects<'_> {
+        if !self.state.is_present() {
+            return Effects::changing(&self.path);
+        }
         Effects {
             copies: self.source.as_ref().map(|file| file.as_path()),
             ..Effects::writing(&self.path)

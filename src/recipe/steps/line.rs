@@ -51,10 +51,7 @@ impl Action for LineStep {
     }
 
     fn effects(&self) -> Effects<'_> {
-        Effects {
-            writes: None,
-            ..Effects::writing(&self.path)
-        }
+        Effects::changing(&self.path)
     }
 }
 

@@ -7,11 +7,15 @@
 
 mod action;
 mod apt;
+mod desktop;
 mod directory;
 mod download;
+mod fan;
 mod file;
 mod group;
+mod hostname;
 mod line;
+mod link;
 mod pip;
 mod run;
 mod service;
@@ -35,6 +39,10 @@ pub const KINDS: &[Kind] = &[
     Kind::of::<directory::DirectoryStep>(),
     Kind::of::<file::FileStep>(),
     Kind::of::<line::LineStep>(),
+    Kind::of::<link::LinkStep>(),
+    Kind::of::<hostname::HostnameStep>(),
+    Kind::of::<desktop::DesktopStep>(),
+    Kind::of::<fan::FanStep>(),
     Kind::of::<sysctl::SysctlStep>(),
     Kind::of::<service::ServiceStep>(),
     Kind::of::<download::DownloadStep>(),

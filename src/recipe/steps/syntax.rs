@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::Action;
 use crate::base::error::Result;
+use crate::input::values::State;
 use crate::input::{Entry, Fields, Node, Value, from_node, schema};
 
 /// The YAML rules of one kind of step that its struct's fields cannot express. Most kinds set only
@@ -16,7 +17,7 @@ pub trait Syntax: DeserializeOwned + JsonSchema {
     /// The key that names this kind in a recipe, such as `apt`.
     const KEY: &str;
 
-    /// The optional keys of which a step must have exactly one.
+    /// The optional keys of which a step must have exactly one, unless it has `state: absent`.
     const ONE_OF: &[&str] = &[];
 
     /// The key whose value may stand for the whole map, as `pip: onnx` does for
@@ -90,6 +91,11 @@ fn one_of<T: Syntax>(node: &Node) -> Result<Option<&Entry>> {
         return Ok(None);
     }
     let (place, entries) = (&node.place, node.entries()?);
+    // A state that is still a template may come out as `absent`.
+    let is_present = |it: &Entry| from_node::<State>(&it.value).is_ok_and(|it| it.is_present());
+    if (entries.iter()).any(|it| it.key == "state" && !it.value.is_null() && !is_present(it)) {
+        return Ok(None);
+    }
     let given = Fields { place, entries }.one_of(&format!("`{}`", T::KEY), T::ONE_OF);
     given.map(Some)
 }
@@ -114,7 +120,8 @@ fn map_of_one(key: &str, value: &Node) -> Node {
 fn schema<T: Syntax>() -> Json {
     let mut whole = schema::derived::<T>();
     if !T::ONE_OF.is_empty() {
-        whole = schema::exactly_one(whole, T::ONE_OF);
+        whole["if"] = json!({"required": ["state"], "properties": {"state": {"const": "absent"}}});
+        whole["else"] = schema::exactly_one(json!({}), T::ONE_OF);
     }
     match T::SHORTHAND {
         Some(key) => schema::any([whole["properties"][key].clone(), whole]),

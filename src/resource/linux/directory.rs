@@ -62,7 +62,10 @@ impl Resource for Directory {
 
     fn claim(&self) -> Option<Claim<'_>> {
         let is_private = self.attributes.mode.is_some_and(|mode| mode & 0o001 == 0);
-        is_private.then_some(Claim::PrivateFolder(&self.path))
+        Some(match is_private {
+            true => Claim::PrivateFolder(&self.path),
+            false => Claim::Folder(&self.path),
+        })
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {

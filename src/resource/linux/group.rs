@@ -3,7 +3,7 @@
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::plan::undo::{Subject, UndoDescription, UndoKind};
-use crate::plan::{Answers, Change, Guard, Planned, Probe, Resource, Verdict};
+use crate::plan::{Answers, Change, Claim, Guard, Planned, Probe, Resource, Verdict};
 use crate::transport::{Script, shell};
 
 /// The undo kind for whether a group exists.
@@ -29,6 +29,13 @@ impl Resource for Group {
 
     fn probes(&self, _: &Answers) -> Vec<Probe> {
         vec![Probe::Script(getent("group", &self.name))]
+    }
+
+    fn claim(&self) -> Option<Claim<'_>> {
+        let name = &self.name;
+        let members = self.members.iter().map(|user| membership(name, user).what);
+        let things = members.chain([format!("the group {name}")]);
+        Some(Claim::Presence(things.collect(), true))
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {
@@ -63,13 +70,8 @@ impl Resource for Group {
                 .run(Script::new(r#"groupadd --system -- "$1""#).arg(name));
         }
         for user in &newcomers {
-            let subject = Subject::new(
-                &UNDO_MEMBER,
-                format!("{user} in the group {name}"),
-                [name, *user],
-            );
             change = change
-                .undo(subject)
+                .undo(membership(name, user))
                 .run(Script::new(r#"gpasswd -a "$2" -- "$1""#).args([name, *user]));
         }
         if !newcomers.is_empty() {
@@ -82,8 +84,14 @@ impl Resource for Group {
     }
 }
 
+/// Returns the subject for whether a user is in a group.
+pub(super) fn membership(group: &str, user: &str) -> Subject {
+    let what = format!("{user} in the group {group}");
+    Subject::new(&UNDO_MEMBER, what, [group, user])
+}
+
 /// Whether sshd, PAM or sudo may treat members of this group differently.
-fn decides_logins(group: &str, answers: &Answers) -> Planned<bool> {
+pub(super) fn decides_logins(group: &str, answers: &Answers) -> Planned<bool> {
     let search = Script::new(
         r#"grep -Eriqs '^\s*((Allow|Deny)Groups|Match.*Group)' /etc/ssh/sshd_config* ||
            grep -rhsv '^\s*#' /etc/sudoers* /etc/pam.d /etc/security | grep -Fqw -- "$1""#,
@@ -124,6 +132,9 @@ fn describe_member_undo(subject: &Subject, before: &str, _: &str) -> Option<Undo
     match (before, &subject.args[..]) {
         ("outside", [group, user]) => {
             UndoDescription::by(format!("take {user} out of the group {group}"))
+        }
+        ("member", [group, user]) => {
+            UndoDescription::by(format!("put {user} back into the group {group}"))
         }
         _ => UndoDescription::usual(subject, before),
     }

@@ -33,13 +33,24 @@ pub struct Location {
 
 impl Location {
     pub fn of(given: &str, answers: &Answers) -> Planned<Self> {
+        Self::find(given, given, "", answers)
+    }
+
+    /// Locates a path without following a link at its end. Its content is not read.
+    pub fn of_link(given: &str, answers: &Answers) -> Planned<Self> {
+        let (folder, name) = given.rsplit_once('/').unwrap_or_default();
+        Self::find(given, &format!("{folder}/"), name, answers)
+    }
+
+    /// Locates `given`, which is the path `followed` and then perhaps one more `name`.
+    fn find(given: &str, followed: &str, name: &str, answers: &Answers) -> Planned<Self> {
         let locate = shell!(
             "lib/fail.sh",
             "lib/paths.sh",
             "lib/content.sh",
             "resource/locate.sh"
         )
-        .arg(given)
+        .arg(followed)
         .arg(SMALL_FILE);
         Halt::together([&locate, &login_places::probe()].map(|script| answers.outcome(script)))?;
         let mut fields = answers
@@ -49,7 +60,8 @@ impl Location {
         let mut text = || String::from_utf8_lossy(fields.next().unwrap_or_default()).into_owned();
         let (mut path, rest, modes) = (text(), text(), text());
         let mut missing_parents = Vec::new();
-        for part in rest.split('/').filter(|part| !["", "."].contains(part)) {
+        let parts = rest.split('/').chain([name]);
+        for part in parts.filter(|part| !["", "."].contains(part)) {
             if part == ".." {
                 let message = format!("{given} has `..` after a folder that does not exist");
                 return Err(Error::new(Cause::UnsafePath, message)

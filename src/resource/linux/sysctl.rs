@@ -1,11 +1,11 @@
 //! Sets a kernel setting, both in the running kernel and for every later boot.
 
-use super::file::File;
+use super::file::{File, removal};
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::finding::Finding;
 use crate::plan::undo::{Subject, UndoDescription, UndoKind};
-use crate::plan::{Answers, Change, Guard, Planned, Probe, Resource, Verdict};
+use crate::plan::{Answers, Change, Claim, Guard, Planned, Probe, Resource, Verdict};
 use crate::transport::{Script, shell};
 
 /// The undo kind for the running value of a kernel setting.
@@ -42,14 +42,52 @@ impl Sysctl {
             .map(|(_, value)| value.trim_end().to_owned()))
     }
 
-    /// Returns the file that applies the setting at boot. Its name sorts after Ubuntu's
-    /// 99-sysctl.conf, since the last value wins.
+    /// Returns the file that applies the setting at boot.
     fn file(&self) -> File {
-        let path = format!(
-            "/etc/sysctl.d/99-zz-jsetup-{}.conf",
-            self.key.replace('/', ".")
-        );
-        File::new(path, format!("{} = {}\n", self.key, self.value))
+        File::new(
+            file_path(&self.key),
+            format!("{} = {}\n", self.key, self.value),
+        )
+    }
+}
+
+/// Returns the path of a setting's file. Its name sorts after Ubuntu's 99-sysctl.conf, since the
+/// last value wins.
+fn file_path(key: &str) -> String {
+    format!("/etc/sysctl.d/99-zz-jsetup-{}.conf", key.replace('/', "."))
+}
+
+fn claim(key: &str, is_present: bool) -> Option<Claim<'static>> {
+    let setting = format!("the setting {}", key.replace('/', "."));
+    Some(Claim::Presence(vec![setting], is_present))
+}
+
+/// A setting that jsetup no longer applies at boot. The running kernel keeps its value, as nothing
+/// tells what it would be without the setting.
+pub struct AbsentSysctl {
+    pub key: String,
+}
+
+impl Resource for AbsentSysctl {
+    fn id(&self) -> String {
+        format!("sysctl:{}", self.key)
+    }
+
+    fn probes(&self, _: &Answers) -> Vec<Probe> {
+        vec![Probe::Path(file_path(&self.key))]
+    }
+
+    fn claim(&self) -> Option<Claim<'_>> {
+        claim(&self.key, false)
+    }
+
+    fn plan(&self, answers: &Answers) -> Planned<Verdict> {
+        let mut change = removal(&file_path(&self.key), answers)?;
+        if let Some(change) = &mut change {
+            let note = format!("{} keeps its value until the next boot", self.key);
+            change.notes.push(note);
+        }
+        Ok(change.into())
     }
 }
 
@@ -63,6 +101,10 @@ impl Resource for Sysctl {
             Probe::Script(self.read()),
             Probe::Checksum(self.file().path),
         ]
+    }
+
+    fn claim(&self) -> Option<Claim<'_>> {
+        claim(&self.key, true)
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {

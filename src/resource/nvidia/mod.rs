@@ -3,6 +3,7 @@
 pub mod board_source;
 pub mod counters;
 pub mod cpu_sampling;
+pub mod fan;
 pub mod libraries;
 pub mod power;
 pub mod tree;

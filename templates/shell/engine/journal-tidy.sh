@@ -5,7 +5,7 @@
 
 journal=$1 own=$2 runs_remain=$3
 shift 3
-printf '%s\0' "$@" | xargs -0 rm -f --
+printf '%s\0' "$@" | xargs -0 rm -rf --
 rm -f /run/jsetup/disk-is-full
 
 case $own in /run/*)

@@ -30,7 +30,7 @@ restore)
         [ -z "$file" ] || fail kept "the group $4 stays, as $file belongs to it"
         groupdel -- "$4"
     elif [ "$3" != absent ] && [ -z "$entry" ]; then
-        # The guard is rolling a revert back.
+        # The group was removed by a step, or by a revert that the guard is rolling back.
         groupadd --gid "${3##*:}" -- "$4"
     fi
     ;;

@@ -10,7 +10,7 @@ mod pattern;
 pub use self::lines::{Lines, Rewrite};
 pub use self::pattern::Pattern;
 use crate::base::text::count;
-use crate::plan::across_steps::LineClaim;
+use crate::plan::claims::LineClaim;
 use crate::plan::{Answers, Change, Claim, Planned, Probe, Resource, Verdict};
 
 /// A line that a file should have, or should not have.

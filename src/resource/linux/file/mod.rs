@@ -171,11 +171,15 @@ pub fn removal(path: &str, answers: &Answers) -> Planned<Option<Change>> {
         return Ok(None);
     };
     let location = Location::of(path, answers)?;
+    let mut change = removal_at(path, &location);
+    diff::show(&mut change, path, &location, [Some(state.mode), None], b"");
+    Ok(Some(change))
+}
+
+/// Returns the change that removes the file or link at `location`, without a diff.
+pub(super) fn removal_at(path: &str, location: &Location) -> Change {
     let mut change = Change::new(format!("remove {path}"))
         .undo(Subject::path(&location.path).expecting("absent"));
     change.guard = location.role.guard();
-    diff::show(&mut change, path, &location, [Some(state.mode), None], b"");
-    Ok(Some(change.run(
-        shell!("lib/fail.sh", "lib/paths.sh", "resource/remove-file.sh").arg(&location.path),
-    )))
+    change.run(shell!("lib/fail.sh", "lib/paths.sh", "resource/remove-file.sh").arg(&location.path))
 }

@@ -1,0 +1,30 @@
+//! The `desktop` step.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Effects, StepContext, Syntax};
+use crate::input::values::Flag;
+use crate::plan::{Planned, Step};
+use crate::resource::linux::desktop::Desktop;
+
+/// Sets whether the machine boots to a graphical desktop: `on` or `off`.
+#[derive(Debug, Deserialize, Serialize, JsonSchema)]
+pub struct DesktopStep(Flag);
+
+impl Syntax for DesktopStep {
+    const KEY: &str = "desktop";
+}
+
+impl Action for DesktopStep {
+    fn steps(&self, _: &StepContext) -> Planned<Vec<Step>> {
+        Ok(vec![Step::new(Desktop { is_on: *self.0 })])
+    }
+
+    fn effects(&self) -> Effects<'_> {
+        Effects {
+            board_only: Some(Self::KEY),
+            ..Effects::default()
+        }
+    }
+}

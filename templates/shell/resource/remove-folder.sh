@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+# Arguments: PATH
+
+remove_folder "$1"
