@@ -16,6 +16,8 @@ thresholds:
   saturated_load: {value: 0.9, confidence: unconfirmed, source: [orin-nano-benchmarks]}
   # An engine build never saturates the GPU for this many samples in a row, and a benchmark does.
   sustained_samples: {value: 10, confidence: unconfirmed, source: [orin-nano-benchmarks]}
+  # Such stretches are the workload if they end the log, or are this share of the GPU's work.
+  steady_share: {value: 0.25, confidence: unconfirmed, source: [orin-nano-benchmarks, latency-lab]}
   # A state that fewer of the samples show is not the workload's.
   rare_share: {value: 0.03, confidence: unconfirmed, source: [orin-nano-benchmarks]}
 
@@ -102,20 +104,20 @@ power_rails:
   confidence: reported
   source: [jetson-stats, device-skills]
 
-#   tegrastats_mark        text, in lower case, that gives the chip away; the first chip that fits wins
+#   tegrastats_marks       text, in lower case, that gives the chip away; the first chip that fits wins
 #   cuda_gives_gpu_limit   CUDA's "memory clock" is really the GPU's limit in the power mode
-#   throttle_c             the lowest temperature at which a module slows its clocks
+#   throttle_c             about the temperature at which its modules slow their clocks
 #   gpu_mhz                the limit of the slowest power mode, and the highest clocks of its modules
 #   memory_mhz             the clock that nearly every power mode allows, and the highest
 #   multiprocessors        the fewest that a module has with all switched on, by its memory
 chips:
   - soc: t264
-    tegrastats_mark: soc012@
+    tegrastats_marks: [soc012@]
     confidence: confirmed
     source: [device-skills]
 
   - soc: t234
-    tegrastats_mark: tj@
+    tegrastats_marks: [tj@]
     cuda_gives_gpu_limit: true
     throttle_c: 99
     gpu_mhz: {lowest_limit: 408, slowest_module: 612, fastest_module: 1300}
@@ -129,16 +131,16 @@ chips:
     source: [orin-nano-benchmarks, latency-lab, l4t-sources, users]
 
   - soc: t194
-    tegrastats_mark: aux@
+    tegrastats_marks: [aux@]
     cuda_gives_gpu_limit: true
-    throttle_c: 86
+    throttle_c: 90
     gpu_mhz: {lowest_limit: 510, slowest_module: 1109, fastest_module: 1377}
     memory_mhz: {usual: 1331, fastest_module: 2133}
     confidence: reported
     source: [l4t-sources, users]
 
   - soc: t186
-    tegrastats_mark: bcpu@
+    tegrastats_marks: [bcpu@]
     throttle_c: 95
     gpu_mhz: {lowest_limit: 850, slowest_module: 1122, fastest_module: 1300}
     memory_mhz: {usual: 1331, fastest_module: 1866}
@@ -146,7 +148,7 @@ chips:
     source: [users]
 
   - soc: t210
-    tegrastats_mark: iram
+    tegrastats_marks: [iram, pom_5v]
     throttle_c: 97
     gpu_mhz: {lowest_limit: 614, slowest_module: 921, fastest_module: 998}
     memory_mhz: {usual: 1600, fastest_module: 1600}

@@ -66,6 +66,16 @@ SEEDS = {
         + b'"0","k","Duration","usecond","1,489.7"\n',
         b'Time (%),Total Time (ns),Instances,Name\n95.9,27017056,120,"k<float>(a, b)"\n',
         b'"Type","Time(%)","Time","Calls","Name"\n,%,us,,\n"GPU activities",78.0,7.9,11,"k"\n',
+        b"&&&& RUNNING TensorRT.trtexec [TensorRT v8502] # trtexec --fp16\n[I] Precision: FP32\n"
+        + b"[I] Latency: min = 1 ms, median = 2 ms\n[I] === Profile (2 iterations ) ===\n"
+        + b"[I] a  1.0  0.5  0.5  9.0\n&&&& PASSED TensorRT.trtexec\n",
+        b'[{"startH2dMs":0,"endD2hMs":2,"latencyMs":2},{"name":"a","averageMs":1}]',
+        b'{"Layers":["a",{"Name":"b","Inputs":[{"Format/Datatype":"FP32"}]}]}',
+        b'{"traceEvents":[{"cat":"kernel","name":"k","ts":1.5,"dur":2,"args":{"device":0}}]}',
+        b'{"jsetup_profile":1,"board":{"sm":87,"sm_count":4},"repeats":[{"median_ns":5}]}',
+        b"03-04-2026 10:00:01 RAM 1/2MB CPU [5%@9,off] GR3D_FREQ 98%@[407] tj@9C VDD_IN 5mW/5mW\n",
+        b"  k (1, 1, 1)x(1, 1, 1), Device 0, CC 8.7, Invocations 2\n---\nDuration us 1 2 3\n---\n",
+        b"==1== Profiling result:\n GPU activities: 100.00% 1.5ms 3 1us 1us 1us k\n",
     ],
     "lab": [
         b"[a]\norin[01:03] ansible_port=22 room='b c'\n[b:children]\na\n[b:vars]\nansible_user=ann\n",

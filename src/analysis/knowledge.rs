@@ -45,6 +45,7 @@ pub struct Thresholds {
     pub working_load: Threshold,
     pub saturated_load: Threshold,
     pub sustained_samples: Threshold,
+    pub steady_share: Threshold,
     pub rare_share: Threshold,
     pub slow_clock: Threshold,
     pub slow_memory_clock: Threshold,
@@ -132,7 +133,7 @@ pub struct PowerRails {
 #[derive(Deserialize)]
 pub struct Chip {
     pub soc: String,
-    pub tegrastats_mark: String,
+    pub tegrastats_marks: Vec<String>,
     #[serde(default)]
     pub cuda_gives_gpu_limit: bool,
     pub throttle_c: Option<f64>,

@@ -14,6 +14,8 @@ pub mod record;
 pub mod statistics;
 pub mod summary;
 pub mod telemetry;
+#[cfg(test)]
+mod tests;
 pub mod units;
 pub mod working;
 

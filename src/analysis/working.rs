@@ -33,13 +33,24 @@ impl<'a> Working<'a> {
         let is_rare = |some: &[_], among: &[_]| {
             some.len() as f64 <= among.len() as f64 * limits.rare_share.value
         };
-        Self(if !is_rare(&saturated, &working) {
+        // A benchmark follows its build. A burst in the middle of lighter work is not the workload.
+        let is_later = |it: &&&Sample| {
             saturated
-        } else if !is_rare(&working, &samples) {
-            working
-        } else {
-            samples
-        })
+                .last()
+                .is_none_or(|last| !std::ptr::eq(**it, *last))
+        };
+        let later = working.iter().rev().take_while(is_later).count();
+        let is_steady = saturated.len() as f64 >= working.len() as f64 * limits.steady_share.value;
+        let is_last = (later as f64) < limits.sustained_samples.value;
+        Self(
+            if !is_rare(&saturated, &working) && (is_steady || is_last) {
+                saturated
+            } else if !is_rare(&working, &samples) {
+                working
+            } else {
+                samples
+            },
+        )
     }
 
     pub fn values<T: Into<f64>>(

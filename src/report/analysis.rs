@@ -3,17 +3,19 @@
 use console::Style;
 
 use super::names::shortened;
-use super::style::{Block, Tone, table_width};
+use super::style::{Block, Tone, table_width, width};
 use crate::analysis::Analysis;
 use crate::analysis::record::{ApiCall, Record};
 use crate::analysis::statistics::{fraction, sum, whole_median};
 use crate::analysis::units::{percent, time};
 use crate::analysis::working::Working;
-use crate::base::text::{count, printable};
+use crate::base::text::{count, printable, wrapping};
 
 const ROWS: usize = 5;
 const FINDINGS_IN_FULL: usize = 3;
 const INDENT: usize = 4;
+/// The column at which the text beside a verb starts.
+const TEXT_COLUMN: usize = 12;
 
 /// What to show besides the figures and the findings.
 #[derive(Clone, Copy, Default)]
@@ -43,11 +45,11 @@ pub fn render(record: &Record, analysis: &Analysis, options: Options) -> Block {
     }
     findings(&mut block, analysis, options);
     if analysis.findings.is_empty() {
-        block.status(
-            Tone::Good,
-            "Found",
-            "no known cause of slowness in what was measured",
-        );
+        let has_layer_times = analysis.layers.iter().any(|it| it.duration_ns.is_some());
+        match analysis.latency.is_some() || analysis.gpu.is_some() || has_layer_times {
+            true => block.status(Tone::Good, "Found", "no known cause of slowness in what was measured"),
+            false => block.status(Tone::Plain, "Found", "no known cause of slowness, but these files time no work on the GPU; add trtexec's log or a profiler's report"),
+        };
     }
     block
 }
@@ -133,7 +135,7 @@ fn inference(record: &Record) -> Vec<String> {
         ),
         part("copies", whole_median(copies), latency),
         part(
-            "launching meanwhile",
+            "launch calls",
             whole_median(repeats().filter_map(|it| it.enqueue_ns)),
             0,
         ),
@@ -322,8 +324,18 @@ fn findings(block: &mut Block, analysis: &Analysis, options: Options) {
         }
         block.status(Tone::Warning, "Slow", &headline);
         for line in &finding.evidence {
-            block.more(&format!("- {}", one_line(line)));
+            let bullet = wrapping(width() - TEXT_COLUMN)
+                .initial_indent("- ")
+                .subsequent_indent("  ");
+            block.verbatim(
+                TEXT_COLUMN,
+                &textwrap::fill(&one_line(line), bullet),
+                &Style::new(),
+            );
         }
-        block.status(Tone::Plain, "Try", &finding.fix.to_string());
+        match at > 0 && analysis.findings[at - 1].fix == finding.fix {
+            true => block.status(Tone::Plain, "Fix", "the same as above"),
+            false => block.status(Tone::Plain, "Fix", &finding.fix.to_string()),
+        };
     }
 }

@@ -27,7 +27,7 @@ pub fn throttled(run: &Run) -> Option<Suspect> {
             run.chip?.throttle_c?,
         );
         evidence.push(format!(
-            "the chip reached {hottest:.1} C, and slows its clocks from {limit} C"
+            "the chip reached {hottest:.1} C, and slows its clocks at about {limit} C"
         ));
     }
     let limits = run.record.board.gpu_clock;

@@ -41,14 +41,18 @@ pub fn power_mode(run: &Run) -> Option<Suspect> {
     let clocks = run.chip.and_then(|chip| chip.gpu_mhz);
     let at_least = board.top_gpu_mhz.or(clocks.map(|it| it.slowest_module));
     let at_most = board.top_gpu_mhz.or(clocks.map(|it| it.fastest_module));
-    if let (Some(limit), Some(at_least), Some(at_most)) = (gpu_limit(run), at_least, at_most)
-        && is_slow(limit, at_least.into())
-    {
-        let or_more = if at_least < at_most { " or more" } else { "" };
-        evidence.push(format!(
-            "the GPU is held to {limit:.0} MHz, and can run at {at_least} MHz{or_more}"
-        ));
-        speed = Some(limit / f64::from(at_most));
+    if let (Some(limit), Some(at_least), Some(at_most)) = (gpu_limit(run), at_least, at_most) {
+        let held = format!("the GPU is held to {limit:.0} MHz");
+        if is_slow(limit, at_least.into()) {
+            let or_more = if at_least < at_most { " or more" } else { "" };
+            evidence.push(format!("{held}, and can run at {at_least} MHz{or_more}"));
+        } else if modes.is_some() {
+            evidence.push(format!(
+                "{held}, and no module of this chip passes {at_most} MHz"
+            ));
+        }
+        speed =
+            (!evidence.is_empty() && limit < at_most.into()).then(|| limit / f64::from(at_most));
     }
     let all = run
         .chip
@@ -73,15 +77,17 @@ pub fn power_mode(run: &Run) -> Option<Suspect> {
         None => "the board is in a low power mode".to_owned(),
     };
     // A mode may also switch off multiprocessors, which only some files show.
-    let is_bounded = board.sm_count.is_some() || all.is_none();
+    let fewest = run.chip.and_then(|chip| chip.multiprocessors(0));
+    let hidden = fewest.zip(all).filter(|_| board.sm_count.is_none());
+    let hidden = hidden.map_or(1.0, |(fewest, all)| f64::from(fewest) / f64::from(all));
+    evidence.extend(modes.map(|(mode, _)| format!("nvpmodel reported {mode} during the run")));
     Some(Suspect {
         cause: Cause::PowerMode,
         summary,
         evidence,
         saving: match speed {
-            Some(speed) if is_bounded => Saving::OfGpuTime(1.0 - speed),
-            Some(speed) => Saving::OfGpuTime(1.0 - speed / 2.0),
-            None => Saving::Unknown(0.4),
+            Some(speed) => Saving::OfGpuTime(1.0 - speed * hidden),
+            None => Saving::Unknown(0.2),
         },
         fix: fix(
             "add `power: max` to the recipe, and run `jsetup apply`",

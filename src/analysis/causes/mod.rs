@@ -4,13 +4,11 @@ mod board;
 mod clocks;
 mod counters;
 mod precision;
-#[cfg(test)]
-mod tests;
 mod waiting;
 
 use super::kernel::{Kernel, plain_name};
 use super::knowledge::{Chip, chip_of, thresholds};
-use super::record::{Record, Timeline, Timing};
+use super::record::{Record, Timeline, Timing, WorkloadKind};
 use super::statistics::{fraction, sum, whole_median};
 use super::units::{percent, time};
 use super::working::Working;
@@ -153,7 +151,14 @@ impl Run<'_> {
 
     /// Whether trtexec ran the workload, so that `profile` can try its flags.
     fn is_of_trtexec(&self) -> bool {
-        !self.record.repeats.is_empty() || !self.record.layers.is_empty()
+        let record = self.record;
+        let is_model = matches!(
+            record.workload.kind,
+            Some(WorkloadKind::Model | WorkloadKind::Engine)
+        );
+        is_model
+            || !record.layers.is_empty()
+            || record.workload.kind.is_none() && !record.repeats.is_empty()
     }
 
     fn has_flag(&self, flag: &str) -> bool {
@@ -168,7 +173,7 @@ fn time_of<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> u64 {
 /// Shortens the name of a kernel or a layer, for a line of evidence.
 fn brief(name: &str) -> String {
     let name = crate::base::text::printable(&plain_name(name)).replace(['\n', '\t'], " ");
-    console::truncate_str(&name, 52, "...").into_owned()
+    console::truncate_str(&name, 50, "...").into_owned()
 }
 
 fn fix(with_jsetup: impl Into<String>, by_hand: impl Into<String>) -> Fix {

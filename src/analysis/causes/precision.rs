@@ -134,7 +134,7 @@ fn lower_precision(run: &Run, has_fp16: bool, has_int8: bool) -> Fix {
 }
 
 pub fn casts(run: &Run) -> Option<Suspect> {
-    let what = "that only convert";
+    let what = "for casts and reformats";
     let is_costly = |part: &Part| part.share >= thresholds().cast_share.value;
     let layers = Part::of_layers(run, what, is_cast).filter(is_costly);
     let kernels = || {

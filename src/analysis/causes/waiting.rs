@@ -189,9 +189,11 @@ pub fn copy_bound(run: &Run) -> Option<Suspect> {
     };
     let by_hand = match run.chip {
         Some(_) => {
-            "the CPU and the GPU share one memory here, so map buffers with `cudaHostAlloc` in place of copying them"
+            "map buffers with `cudaHostAlloc` in place of copying them, since a Jetson's CPU and GPU share one memory"
         }
-        None => "use pinned buffers, as with `pin_memory=True`, and copy on a second stream",
+        None => {
+            "keep data on the GPU between steps, and copy the rest from pinned buffers on a second stream"
+        }
     };
     Some(Suspect {
         cause: Cause::CopyBound,

@@ -11,7 +11,8 @@ use crate::analysis::record::{FormatVersion, Record};
 use crate::base::error::{Error, Result};
 use crate::base::text::decode;
 
-/// Matches what CI systems, journalctl, Docker Compose, ROS and mail put before each line.
+/// Matches what CI systems, journalctl, Docker Compose, ROS and mail put before each line, and
+/// Markdown's fences.
 static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?m-u)^(?:(?:",
@@ -19,7 +20,7 @@ static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         r"(?: std(?:out|err) F| [\w.-]+ [\w.@-]+\[\d+\]:)?",
         r"|[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d [\w.-]+ [\w.@-]+(?:\[\d+\])?:",
         r"|\[?INFO\]?:?|\[ *\d+\.\d+\]|\[[\w.-]+-\d+\]|[A-Za-z][\w.-]*[-_]\d+ +\||>",
-        r")(?: |$))+",
+        r")(?: |$))+|^```\w*$",
     ))
 });
 /// Matches the start of the JSON that any of the tools writes.
@@ -28,18 +29,25 @@ static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:\{|\[\s*(?:[{\
 /// Reads the text of any tool, however it was saved.
 pub fn read(bytes: &[u8]) -> Result<Record> {
     let text = decode(bytes);
-    if JSON.is_match(&text) && !trtexec_log::is_one(&text) || text.contains("\"jsetup_profile\"") {
+    if JSON.is_match(&text) {
         return json(&text);
     }
+    // A power cut leaves zeros in a log, and a web page has its own spaces.
     let text = console::strip_ansi_codes(&text).replace('\r', "\n");
+    let text = text.replace('\0', "").replace('\u{a0}', " ");
     let text = LOG_PREFIX.replace_all(&text, "");
     if text.trim().is_empty() {
         return Err(of_another_kind("empty"));
     }
-    if JSON.is_match(&text) && !trtexec_log::is_one(&text) {
+    if JSON.is_match(&text) {
         return json(&text);
     }
-    // One log can hold several tools' output, as when trtexec runs under a profiler.
+    tables(&text)
+}
+
+/// Reads text that is not JSON. One log can hold several tools' output, as when trtexec runs under a
+/// profiler.
+fn tables(text: &str) -> Result<Record> {
     let parsers = [
         nsys_stats::parse,
         ncu::parse,
@@ -47,24 +55,36 @@ pub fn read(bytes: &[u8]) -> Result<Record> {
         tegrastats::parse,
     ];
     let mut records = Vec::new();
-    for parsed in parsers.iter().filter_map(|parse| parse(&text)) {
+    for parsed in parsers.iter().filter_map(|parse| parse(text)) {
         if parsed.is_cut_off {
             return Err(cut_off());
         }
         records.push(parsed.record);
     }
-    if trtexec_log::is_one(&text) {
-        records.push(trtexec_log::read(&text)?);
+    if trtexec_log::is_one(text) {
+        records.push(trtexec_log::read(text)?);
     }
     let merged = records.into_iter().reduce(|mut all, record| {
         all.merge(record);
         all
     });
-    merged.ok_or_else(|| match text.contains("==PROF==") || text.contains("==ERROR==") {
-        true => Error::invalid("it has a profiler's messages, but no table of kernels")
-            .help("give the profiler's report; if the profiler failed, `jsetup explain FILE` looks for the cause"),
-        false => of_another_kind("not the output of a tool that jsetup knows"),
-    })
+    merged.ok_or_else(|| unknown(text))
+}
+
+/// Says what is wrong with text that no reader knows.
+fn unknown(text: &str) -> Error {
+    let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+    if text.starts_with("version https://git-lfs") {
+        Error::invalid("it is only Git LFS's pointer to the file").help("run `git lfs pull`")
+    } else if has(&[".sqlite] with [", "KAvg"]) {
+        Error::invalid("it is a report of `nsys stats` with no totals of kernels, copies or calls")
+            .help("give the SQLite export, or the output of `nsys stats` without --report")
+    } else if has(&["==PROF==", "==ERROR=="]) {
+        Error::invalid("it has a profiler's messages, but no table of kernels")
+            .help("give the profiler's report; if the profiler failed, `jsetup explain FILE` looks for the cause")
+    } else {
+        of_another_kind("not the output of a tool that jsetup knows")
+    }
 }
 
 fn json(text: &str) -> Result<Record> {
@@ -72,6 +92,8 @@ fn json(text: &str) -> Result<Record> {
         saved_record(text)
     } else if text.contains("\"traceEvents\"") {
         torch::read(text)
+    } else if text.contains("\"Total Time") {
+        tables(&nsys_stats::json_as_csv(text)?)
     } else {
         trtexec_json::read(text)
     }

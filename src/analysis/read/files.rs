@@ -187,7 +187,12 @@ fn is_gzip(start: &[u8]) -> bool {
 
 /// Whether a file is binary, such as a model or an engine, and neither packed nor a database.
 fn is_foreign(start: &[u8]) -> bool {
-    let is_text = !crate::base::text::decode(start).contains('\0');
+    let is_odd = |c: &char| c.is_control() && !c.is_whitespace() && *c != '\x1b';
+    let is_text = crate::base::text::decode(start)
+        .chars()
+        .filter(is_odd)
+        .count()
+        <= start.len() / 32;
     !is_text && !is_gzip(start) && !start.starts_with(b"SQLite format 3")
 }
 

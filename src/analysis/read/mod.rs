@@ -49,7 +49,7 @@ fn pattern(text: &str) -> Regex {
 }
 
 fn cut_off() -> Error {
-    Error::invalid("it is cut off, so its totals would be wrong")
+    Error::invalid("it is cut off or damaged, so its totals would be wrong")
         .help("copy the whole file again, or let the tool that writes it finish")
 }
 

@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 
+use serde_json::Value;
+
 use super::Parsed;
 use super::activity::{Activity, Event, Tally, direction_in, work_named};
 use super::rows;
 use super::table::{Row, walk};
 use crate::analysis::record::Record;
+use crate::base::error::Result;
 
 const HEADERS: &[&[&str]] = &[
     &["totaltime"],
@@ -48,12 +51,39 @@ pub(super) fn parse(text: &str) -> Option<Parsed> {
         .api_calls
         .iter()
         .any(|it| it.name.contains("GraphLaunch"));
-    if launched_graphs {
-        let note = "the program launched CUDA graphs, which these tables may leave out; \
-            give the report or its SQLite export to count them";
+    if launched_graphs
+        || record
+            .gpu
+            .as_ref()
+            .is_some_and(|gpu| gpu.timeline.is_some())
+    {
+        let note = "nsys's tables leave out CUDA graphs that were traced as wholes; \
+            give the report or its SQLite export to count any";
         record.notes.push(note.to_owned());
     }
     Some(Parsed { record, is_cut_off })
+}
+
+/// Rewrites the tables of `--format json` as CSV.
+pub(super) fn json_as_csv(text: &str) -> Result<String> {
+    let quoted = |cell: &str| format!("\"{}\"", cell.replace('"', "\"\""));
+    let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), quoted);
+    let mut lines = Vec::new();
+    for table in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+        let table = table.map_err(|error| super::bad_json(&error))?;
+        let rows = table
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_object);
+        for (at, row) in rows.enumerate() {
+            lines.extend(
+                (at == 0).then(|| Vec::from_iter(row.keys().map(|it| quoted(it))).join(",")),
+            );
+            lines.push(Vec::from_iter(row.values().map(cell)).join(","));
+        }
+    }
+    Ok(lines.join("\n") + "\n")
 }
 
 #[derive(Default)]

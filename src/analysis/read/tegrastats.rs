@@ -33,7 +33,11 @@ pub(super) fn parse(text: &str) -> Option<super::Parsed> {
     spread_within_seconds(&mut samples);
     let first = first?.to_lowercase();
     let mut chips = knowledge().chips.iter();
-    let chip = chips.find(|chip| first.contains(&chip.tegrastats_mark));
+    let chip = chips.find(|chip| {
+        chip.tegrastats_marks
+            .iter()
+            .any(|mark| first.contains(mark))
+    });
     let note = "the last line of tegrastats is cut off, and is left out";
     let record = Record {
         board: Board {

@@ -58,6 +58,12 @@ fn with_layers(layers: impl Iterator<Item = Layer>) -> Record {
     }
 }
 
+fn number(value: &Value) -> Option<f64> {
+    value
+        .as_f64()
+        .or_else(|| super::rows::decimal(value.as_str()?))
+}
+
 fn nanoseconds(milliseconds: f64) -> u64 {
     (milliseconds * 1e6).round() as u64
 }
@@ -65,7 +71,7 @@ fn nanoseconds(milliseconds: f64) -> u64 {
 fn timed_layer(item: &Value) -> Option<Layer> {
     Some(Layer {
         name: item["name"].as_str()?.to_owned(),
-        duration_ns: item["averageMs"].as_f64().map(nanoseconds),
+        duration_ns: number(&item["averageMs"]).map(nanoseconds),
         ..Layer::default()
     })
 }
@@ -94,14 +100,14 @@ fn described_layer(item: &Value) -> Option<Layer> {
 
 fn times(items: &[Value]) -> Option<Record> {
     // TensorRT 8 renamed the copies.
-    let figure = |item: &Value, keys: &[&str]| keys.iter().find_map(|key| item[*key].as_f64());
+    let figure = |item: &Value, keys: &[&str]| keys.iter().find_map(|key| number(&item[*key]));
     let median_of =
         |keys: &[&str]| median(items.iter().filter_map(|it| figure(it, keys))).map(nanoseconds);
-    let latencies = items.iter().filter_map(|item| item["latencyMs"].as_f64());
+    let latencies = items.iter().filter_map(|item| number(&item["latencyMs"]));
     let mut sorted = Vec::from_iter(latencies.clone().map(nanoseconds));
     sorted.sort_unstable();
     let count = sorted.len();
-    let enqueue = |item: &Value| Some(item["endEnqMs"].as_f64()? - item["startEnqMs"].as_f64()?);
+    let enqueue = |item: &Value| Some(number(&item["endEnqMs"])? - number(&item["startEnqMs"])?);
     let start = figure(items.first()?, &["startH2dMs", "startInMs"]);
     let end = figure(items.last()?, &["endD2hMs", "endOutMs"]);
     let seconds = start.zip(end).map(|(start, end)| (end - start) / 1e3);
