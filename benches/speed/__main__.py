@@ -28,6 +28,8 @@ CASES: dict[str, Callable[[Cases], Result]] = {
     "upload-fsync": lambda cases: cases.upload("1 GB upload, with real fsync", durable=True),
     "explain": lambda cases: cases.explain("explain, 100 MB", logs.ORDINARY),
     "explain-errors": lambda cases: cases.explain("explain, 100 MB of errors", logs.ERRORS),
+    "analyze": lambda cases: cases.analyze("analyze, a million kernels", times=1),
+    "analyze-10x": lambda cases: cases.analyze("analyze, ten million kernels", times=10),
 }
 
 

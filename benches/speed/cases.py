@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import tempfile
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from practice.system import LabError, run
 
-from . import logs
+from . import exports, logs
 from .job import job
 from .measure import Command, Contender, Timing, interleaved
 from .results import Figure, Result
@@ -17,6 +18,7 @@ from .tools import BARE, JSETUP, PEERS, Programs, on_fresh_boards
 
 MEMORY_LIMIT = 50
 UPLOAD_BYTES = 10**9
+KERNELS, ANALYZE_MEMORY_LIMIT, NSYS = 10**6, 200, "nsys stats"
 
 
 def ratio(timings: dict[str, Timing], to: str, limit: float, of: str = JSETUP) -> Figure:
@@ -151,4 +153,32 @@ class Cases:
             timings = interleaved(turns, lambda name: contenders[name].seconds())
             memory = contenders[JSETUP].peak_megabytes()
         figures = [ratio(timings, "grep -c", 20), Figure("jsetup's peak MB", memory, MEMORY_LIMIT)]
+        return Result(title, timings, figures)
+
+    def analyze(self, title: str, times: int) -> Result:
+        """On a larger export, jsetup is also timed on the usual one, to show how it grows."""
+        usual = f"{JSETUP}, a million"
+        with tempfile.TemporaryDirectory(prefix="bench-") as name:
+            folder = Path(name)
+            export, small = folder / "export.sqlite", folder / "small.sqlite"
+            written = exports.write_export(export, KERNELS * times)
+            analyze = (self.programs.jsetup, "analyze")
+            summary = exports.kernel_summary(export, folder)
+            if exports.total_of(run(*summary).decode()) != written:
+                raise LabError("nsys did not add up the kernels that were written")
+            if json.loads(run(*analyze, "--json", export))["gpu"]["kernel_ns"] != written:
+                raise LabError("analyze and nsys disagree on the kernels' time")
+            contenders = {
+                NSYS: Contender([Command(summary)]),
+                JSETUP: Contender([Command((*analyze, export), {})]),
+            }
+            if times > 1:
+                exports.write_export(small, KERNELS)
+                contenders[usual] = Contender([Command((*analyze, small), {})])
+            turns = dict.fromkeys(contenders, self.runs or (9 if times == 1 else 3))
+            timings = interleaved(turns, lambda name: contenders[name].seconds())
+            memory = contenders[JSETUP].peak_megabytes()
+        figures = [ratio(timings, NSYS, 0.5)]
+        figures += [Figure("jsetup's peak MB", memory, ANALYZE_MEMORY_LIMIT)]
+        figures += [ratio(timings, usual, 1.2 * times)] if times > 1 else []
         return Result(title, timings, figures)
