@@ -42,6 +42,13 @@ pub fn read(bytes: &[u8]) -> Result<Record> {
     if JSON.is_match(&text) {
         return json(&text);
     }
+    // Without --quiet, nsys prints its progress around its JSON.
+    if text.contains("\"Total Time (ns)\":") {
+        let lines = text
+            .lines()
+            .filter(|line| !line.starts_with(char::is_alphabetic));
+        return json(&String::from_iter(lines));
+    }
     tables(&text)
 }
 

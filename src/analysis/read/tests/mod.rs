@@ -48,6 +48,7 @@ fn a_table_reads_alike_however_it_was_saved_or_logged() {
         prefixed("\x1b[36mjob-1  | \x1b[0m"),
         german.to_owned(),
         json.to_owned(),
+        format!("Processing [r.sqlite] with [sum.py]...\n{json}\n"),
     ] {
         assert_eq!(read(&text), clean, "{text}");
     }
