@@ -1,4 +1,6 @@
-//! Handles Ctrl-C, which ends a command at once unless running work has asked for time to clean up.
+//! This module records Ctrl-C presses, and decides whether one ends the command at once. Running
+//! work may need to clean up first, so it can defer the first press with a [`Deferral`]. The signal
+//! handler itself is in `src/command/cli/prompts.rs`.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};

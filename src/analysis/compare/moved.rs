@@ -68,7 +68,9 @@ fn kernel_times<'a>(before: &'a Record, after: &'a Record) -> Joined<'a> {
     }))
 }
 
-/// Keeps the rows whose change is beyond noise, and is a noticeable part of the whole run.
+/// Returns the layers or kernels whose time changed by more than both `clear_change` of their earlier
+/// time and `moved_share` of the longer run's total, largest change first. These fixed thresholds,
+/// from `catalog/analysis.yaml`, leave out run-to-run variation and changes too small to matter.
 fn moved(times: &Joined) -> Vec<Moved> {
     let [before, after] = totals(times);
     if before == 0 || after == 0 {

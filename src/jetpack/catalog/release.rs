@@ -138,7 +138,8 @@ impl Catalog {
             .map(|(_, jetpack)| jetpack)
     }
 
-    /// Returns the last L4T version that shipped as this JetPack.
+    /// Returns the highest L4T version that the whole catalog lists for `jetpack`. It has to choose,
+    /// because several L4T versions can share one JetPack version.
     pub fn l4t(&self, jetpack: &Version) -> Option<&Version> {
         self.jetpacks()
             .filter(|(_, known)| *known == jetpack)

@@ -16,7 +16,9 @@ const COPY_LIMIT_GIB: u64 = 1;
 const MOVE_IT: &str =
     "move it away on the board, leave it out with --exclude, or name another --cwd";
 
-/// The changes that an upload makes on one board. All paths are relative to the folder on the board.
+/// An upload plan lists what to send to one board, rename into place, back up, remove and record.
+/// It is made before anything is sent, so that a refused upload overwrites nothing. Paths on the
+/// board are relative to the destination folder.
 #[derive(Default)]
 pub struct UploadPlan {
     pub members: Vec<Member>,
