@@ -167,6 +167,7 @@ mod tests {
         let warning = Finding::warning(Cause::LockMismatch, "liba.so is absent", "run `a b`");
         let mut step = StepReport::new("library:a", StepStatus::Skipped);
         step.reason = Some(warning.summary.clone());
+        step.warning = Some(warning.clone());
         let plan = || Outcome {
             steps: vec![step.clone()],
             warnings: vec![warning.clone()],
