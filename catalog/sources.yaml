@@ -26,6 +26,12 @@ sources:
   bowel-nca: github.com/AnasTHH/BowelNCA
   holohub: github.com/nvidia-holoscan/holohub, number 1687
   numpy: github.com/numpy/numpy/issues/18131
+  onnxruntime: github.com/microsoft/onnxruntime, numbers 20503 and 27562
+  jetson-zoo: elinux.org/Jetson_Zoo, through the scripts that copy its links
+  yggdrasil: github.com/JuliaPackaging/Yggdrasil (the recipe for ONNXRuntime)
+  ark-kernel: github.com/ARK-Electronics/ark_jetson_kernel, number 134
+  seeed-l4t: github.com/Seeed-Studio/Linux_for_Tegra, numbers 41 and 57
+  ubuntu-packages: the descriptions of Ubuntu's own packages
   pypi-torch: the torch 2.11.0 wheel's own contents
   forum-ota: forums.developer.nvidia.com/t/345680
   forum-pytorch: forums.developer.nvidia.com/t/pytorch-for-jetson/72048

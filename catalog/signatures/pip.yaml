@@ -103,6 +103,7 @@ causes:
           `CUPY_NVCC_GENERATE_CODE=arch=compute_53,code=sm_53` (for a Nano) shortens that.
       - when: [onnxruntime-gpu|cpu-provider]
         summary: PyPI has no onnxruntime-gpu for a Jetson, and its plain onnxruntime runs on the CPU alone.
+        jsetup: "Add the step `pip: [onnxruntime-gpu]` to the recipe, which takes the build for this JetPack."
         by_hand: >-
           Run `pip3 uninstall onnxruntime onnxruntime-gpu`, then install {{ onnxruntime }}. These need NumPy 1, and installing
           plain onnxruntime afterwards overwrites them.

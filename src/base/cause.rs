@@ -79,6 +79,7 @@ pub enum Cause {
     NumpyMismatch,
     PipIndexGone,
     PipMissing,
+    PipNoJetsonBuild,
     PlatformUnsupported,
     PowerMode,
     ProbeFailed,

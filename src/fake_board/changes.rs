@@ -100,6 +100,10 @@ impl FakeBoard {
                 self.install_from(index, &arguments[own + 2..]);
             }
             ("apt/finish.sh", [.., configure, "", _]) => self.apt.finish(configure),
+            ("apt/set-hold.sh", [verb, names @ ..]) => {
+                (names.iter()).for_each(|name| self.apt.package(name).is_held = *verb == "hold");
+            }
+            ("apt/remove.sh", [_, names, _]) => names.split(' ').for_each(|it| self.uninstall(it)),
             ("apt-mark-auto", _) => {}
             ("ldconfig", []) => self.ldconfig(),
             ("python/receive.sh", _) => {

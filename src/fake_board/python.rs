@@ -15,6 +15,8 @@ pub struct Package {
     pub origin: Option<String>,
     pub cuda: Option<String>,
     pub kineto: Option<bool>,
+    pub is_foreign: bool,
+    pub needed_by: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -161,8 +163,19 @@ impl FakeBoard {
             return;
         }
         texts(&request["remove"]).for_each(|name| self.python.remove(site, name));
+        if let Some(version) = request["tensorrt"].as_str() {
+            self.python.add(site, "tensorrt", version);
+        }
         if let Some(name) = request["build"]["name"].as_str() {
             let (version, cuda) = match request["build"]["requirement"].as_str().unwrap() {
+                "" if name != "torch"
+                    && self.python.upload.starts_with(&name.replace('-', "_")) =>
+                {
+                    (
+                        self.python.upload.split('-').nth(1).unwrap().to_owned(),
+                        None,
+                    )
+                }
                 "" => {
                     let wheel = self.listed_wheel(&self.python.upload);
                     (wheel.version.to_string(), Some(wheel.cuda.to_string()))

@@ -174,6 +174,8 @@ impl FakeBoard {
 
             ("dpkg-query", []) => printed(self.apt.listing()),
             ("apt/unfinished.sh", []) => printed(self.apt.survey()),
+            ("apt/holds.sh", []) => printed(self.apt.holds()),
+            ("apt/survey-removal.sh", names) => printed(self.apt.survey_removal(names)),
             ("dpkg-deb-contents", [archive]) => printed(self.apt.contents(archive)),
             ("apt/sources.sh", []) => {
                 let globs = ["", ".d/*.list", ".d/*.sources"].iter();
@@ -186,10 +188,7 @@ impl FakeBoard {
             ("libraries/loader.sh", [globs, opened, package]) => {
                 printed(self.ask_loader(globs, opened, package))
             }
-            ("apt-mark-showhold", []) => {
-                let held = self.apt.installed.iter().filter(|(_, it)| it.is_held);
-                printed(String::from_iter(held.map(|(name, _)| format!("{name}\n"))))
-            }
+            ("apt-mark-showhold", []) => printed(self.apt.holds()),
             ("libraries/locate.sh", [library]) => printed(self.locate_library(library)),
             ("python/run.sh", ["look", ..]) => printed(self.ask_python(&Call::of(&arguments))),
 
@@ -254,6 +253,12 @@ impl FakeBoard {
             ("undo/power-mode.sh", _) => self.power_mode.to_string(),
             ("undo/clocks.sh", _) => either(self.are_clocks_pinned, "pinned", "free"),
             ("undo/apt.sh", names) => self.apt.state(names),
+            ("undo/apt-hold.sh", [name, _]) => either(
+                self.apt.holds().lines().any(|it| it == *name),
+                "held",
+                "free",
+            ),
+            ("undo/apt-removal.sh", names) => self.apt.removal_state(names),
             ("undo/python.sh", [ledger]) => either(
                 self.python.ledgers.contains(*ledger),
                 "changed",

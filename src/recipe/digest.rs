@@ -57,6 +57,7 @@ fn step_inputs(item: &ConditionalStep) -> Option<Value> {
     let inputs = match step.action.lock_inputs()? {
         LockInputs::Packages(packages) => packages.iter().map(package_spec).collect(),
         LockInputs::Python { requirements, venv } => json!([requirements, venv]),
+        LockInputs::Repository(settings) => settings,
         LockInputs::Download { url, sha256 } => json!([redacted(url), sha256]),
     };
     Some(json!([step.kind, inputs, when]))

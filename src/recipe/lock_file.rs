@@ -95,6 +95,7 @@ impl RecipeFile {
                 let text = requirements.iter().find(|text| !is_asked(*text))?;
                 Some(format!("the requirement {}", without_url_passwords(text)))
             }
+            LockInputs::Repository(_) => None,
             LockInputs::Download { url, .. } => self.lacking_download(url, pins),
         }
     }

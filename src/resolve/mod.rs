@@ -1,6 +1,7 @@
 //! Turns a recipe into a list of steps, using a machine's facts and the catalog.
 
 mod access;
+mod apt;
 mod board_ncu;
 pub mod container;
 mod dl_designer;
@@ -32,6 +33,7 @@ use crate::recipe::Recipe;
 use crate::resource::apt::{Apt, Transaction, WantedPackage, installed, unfinished};
 use crate::resource::linux::clock::{self, Clock};
 use crate::resource::nvidia::libraries::{ToolVersion, loader};
+use crate::resource::python::Environment;
 
 /// The note on a partial plan. It holds until the rest has been planned.
 pub const PARTIAL_PLAN_NOTE: &str =
@@ -81,6 +83,7 @@ impl ResolveContext<'_> {
             apt: self.apt.clone(),
             packages,
             libraries: Vec::new(),
+            released: Vec::new(),
             with_recommends: false,
             after_apt_changes: false,
             after_clock_is_set: self.recipe.time_sync,
@@ -93,9 +96,11 @@ impl ResolveContext<'_> {
 pub fn early_probes(recipe: &Recipe) -> Vec<Probe> {
     let packages = recipe.toolchain.is_some().then(installed::probe);
     let tools = (recipe.toolchain.iter()).flat_map(|it| toolchain::possible_tools(it, recipe));
+    let has_pip = recipe.active_steps().any(|step| step.kind == "pip");
     [clock::probe(), unfinished::probe()]
         .into_iter()
         .chain(packages)
+        .chain(has_pip.then(|| Environment::default().probe(&[], &[])))
         .chain(tools.filter_map(loader::probe))
         .map(Probe::Script)
         .collect()
@@ -107,11 +112,7 @@ pub fn resolve(recipe: &Recipe, facts: &Facts, answers: &Answers) -> Planned<Res
     let for_designer =
         dl_designer::is_asked_for(recipe).then(|| dl_designer::with_access_defaults(recipe));
     let recipe = for_designer.as_ref().unwrap_or(recipe);
-    let apt = Apt {
-        mirrors: recipe.mirrors.clone(),
-        edits: Vec::new(),
-        l4t: facts.l4t.clone(),
-    };
+    let apt = apt::settings(recipe, facts)?;
     let mut context = ResolveContext {
         recipe,
         facts,

@@ -19,6 +19,7 @@ pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()>
         };
         let around = steps::StepContext {
             answers: context.answers,
+            facts: context.facts,
             mirrors: &context.recipe.mirrors,
             transaction: context.transaction(Vec::new()),
             after_apt_changes,

@@ -35,6 +35,8 @@ const UNDO_KINDS: &[UndoKind] = &[
     linux::sysctl::UNDO,
     ssh::root::password::UNDO,
     apt::UNDO,
+    apt::hold::UNDO,
+    apt::removal::UNDO,
     apt::default_cuda::UNDO,
     python::UNDO,
     nvidia::power::UNDO_MODE,

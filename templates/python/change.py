@@ -12,9 +12,10 @@ import tempfile
 import zipfile
 from typing import Any, Dict, List
 
+import jetson
 import rollback
 import venvs
-from edits import printable
+from edits import digest, printable
 from installed import fail, packages_in, remove, visible
 from installer import Pip, python
 from ledger import Ledger
@@ -38,11 +39,11 @@ def named_for_pip(upload: str, folder: str) -> str:
 
 
 def sha256(path: str) -> str:
-    digest = hashlib.sha256()
+    hashed = hashlib.sha256()
     with open(path, "rb") as file:
         for chunk in iter(lambda: file.read(1 << 20), b""):
-            digest.update(chunk)
-    return digest.hexdigest()
+            hashed.update(chunk)
+    return hashed.hexdigest()
 
 
 def replace(build: Request, folder: str, pip: Pip) -> None:
@@ -87,10 +88,22 @@ def run_pip(request: Request, folder: str, ledger: Ledger) -> None:
     if build:
         replace(build, folder, pip)
         link_libraries(build["name"], build["libraries"])
+        jetson.amend(visible()[build["name"]], build["numpy"], build["replaces"])
     if request["requirements"]:
         pip.install(request["requirements"])
     if request["check"]:
         python("-B", "-c", request["check"])
+
+
+def uninstall(names: List[str], ledger: Ledger) -> None:
+    """Removes packages, but for the files that are just as a remaining package wrote them."""
+    packages = packages_in(ledger.data["sites"]) if names else []
+    staying = [it.recorded() for it in packages if it.name not in names]
+    for package in (it for it in packages if it.name in names):
+        print(f"removing {package.name} {package.version}")
+        files = set(filter(os.path.isfile, package.files()))
+        shared = ((path, it[path][0]) for it in staying for path in files.intersection(it))
+        remove(package, {path for path, checksum in shared if checksum == digest(path)})
 
 
 def install(request: Request, ledger: Ledger) -> None:
@@ -103,10 +116,10 @@ def install(request: Request, ledger: Ledger) -> None:
         os.environ["TMPDIR"] = folder
         try:
             ledger.open(is_user)
-            for package in packages_in(ledger.data["sites"]):
-                if package.name in request["remove"]:
-                    remove(package)
-            if not is_user:
+            uninstall(request["remove"], ledger)
+            if request["tensorrt"]:
+                jetson.add_tensorrt(request["tensorrt"])
+            if build or request["first"] or request["requirements"]:
                 run_pip(request, folder, ledger)
         except BaseException:
             print("jsetup: putting the packages back as they were")

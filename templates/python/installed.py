@@ -80,6 +80,9 @@ class Package:
         self.requires: List[str] = metadata.get_all("Requires-Dist") or egg_requirements(
             read(os.path.join(info, "requires.txt"))
         )
+        # jsetup writes these two into a Jetson build's metadata.
+        self.replaces: List[str] = metadata.get_all("Jsetup-Replaces", [])
+        self.numpy: Optional[str] = metadata.get("Jsetup-Numpy")
         self.record = os.path.join(info, "RECORD")
         self.folder = info if info.endswith(".egg") else self.site
 
@@ -146,6 +149,11 @@ def visible(is_user: bool = False) -> Dict[str, Package]:
     """For each name, the package that an import finds."""
     sites = own_sites(is_user) + ([] if is_user else sys.path)
     return {package.name: package for package in reversed(packages_in(sites))}
+
+
+def with_replaced(packages: Dict[str, Package]) -> Dict[str, Package]:
+    """Lets a Jetson build meet the requirements for the projects whose modules it has."""
+    return {**{name: it for it in packages.values() for name in it.replaces}, **packages}
 
 
 def remove(package: Package, spared: Container[str] = ()) -> None:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from typing import Dict, List, Optional
 
+import jetson
 from installed import SPARE_APT, Package, conflicts, fail, merged, read, visible
 from ledger import Ledger
 
@@ -72,9 +73,14 @@ class Pip:
             os.replace(module + ".new", module)
 
     def install(self, requirements: List[str]) -> None:
+        with jetson.standing_in():
+            self.install_from_index(requirements)
+
+    def install_from_index(self, requirements: List[str]) -> None:
         if self.is_locked:
             # A lock lists every dependency, and one made with pip 20.0.2 may hold a conflict.
             return self.run("install", "--no-deps", "--", *requirements)
+        requirements = requirements + jetson.numpy_bounds(requirements)
         has_resolver = pip_version() >= FIRST_WITH_RESOLVER
         self.run("install", "--", *(requirements if has_resolver else merged(requirements)))
         broken = [] if has_resolver else conflicts(requirements, visible())

@@ -18,7 +18,7 @@ import zipfile
 from types import SimpleNamespace
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from installed import applies, canonical, conflicts, fail, merged, parse, visible
+from installed import applies, canonical, conflicts, fail, merged, parse, visible, with_replaced
 
 Request = Dict[str, Any]
 
@@ -162,7 +162,7 @@ def best_choice(
 def resolve(request: Request, folder: str) -> Dict[str, Any]:
     requirements, projects, fetched = (request[k] for k in ("requirements", "projects", "metadata"))
     given = {identity(metadata)[0]: metadata for metadata in request["given"]}
-    kept = visible() if request["keep_installed"] else {}
+    kept = with_replaced(visible()) if request["keep_installed"] else {}
     own = {name: headers(name, it.version, it.requires) for name, it in kept.items()}
     own.update(given)
     known = {name: [metadata] for name, metadata in own.items()}

@@ -11,7 +11,17 @@ import sysconfig
 from contextlib import suppress
 from typing import Any, Dict, List
 
-from installed import Package, conflicts, is_met, parse, read, visible
+from installed import (
+    Package,
+    canonical,
+    conflicts,
+    is_met,
+    own_sites,
+    parse,
+    read,
+    visible,
+    with_replaced,
+)
 from ledger import Ledger
 
 
@@ -40,10 +50,20 @@ def describe(package: Package, ledgers: List[Ledger]) -> Dict[str, Any]:
     }
 
 
+def needers(name: str, packages: Dict[str, Package]) -> List[str]:
+    """The packages that require this one, other than for an extra."""
+    return sorted(
+        package.name
+        for package in packages.values()
+        for line in package.requires
+        if canonical(re.split(r"[^\w.-]", line)[0]) == name and "extra" not in line
+    )
+
+
 def holds(text: str, packages: Dict[str, Package], ledgers: List[Ledger]) -> bool:
     requirement = parse(text)
     if requirement:
-        return is_met(requirement, packages)
+        return is_met(requirement, with_replaced(packages))
     # A path or URL names no version: it holds while what it brought is still there.
     present = {package.fingerprint() for package in packages.values()}
     return any(
@@ -83,7 +103,13 @@ def main(request: Dict[str, Any]) -> None:
         ],
         "conflicts": broken,
         "packages": {
-            name: describe(packages[name], ledgers) for name in request["names"] if name in packages
+            name: {
+                **describe(packages[name], ledgers),
+                "is_foreign": packages[name].site not in own_sites(is_user),
+                "needed_by": needers(name, packages),
+            }
+            for name in request["names"]
+            if name in packages
         },
     }
     print("\n" + json.dumps(survey))

@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from typing import Dict, List
 
+import jetson
 from edits import is_same, signature, staying, written
 from installed import fail, is_cache, packages_in, tree
 from installer import python
@@ -104,6 +105,8 @@ def make(venv: str, ledger: Ledger) -> None:
         os.unlink(path)
     try:
         python("-m", "venv", venv)
+        for site in matching(venv, "lib/python*/site-packages") if jetson.is_jetson() else []:
+            jetson.write_hook(os.path.join(site, "jsetup-jetpack.pth"))
         new = {path: signature(path) for path in contents(venv) if path != marker}
         new = {path: it for path, it in new.items() if users.get(path) != it or path in moved}
         ledger.save(manifest=new)

@@ -83,8 +83,8 @@ fn every_fence_is_run_or_named_with_a_reason() {
 fn every_recipe_and_inventory_is_valid() {
     let controller = Controller::new();
     // The files that the recipes name.
-    controller.write("lab.asc", "");
     controller.write("job/run", "");
+    controller.write("lab.asc", include_str!("../fixtures/apt-source/key.asc"));
     controller.write("lab.sh.tera", "{{ room }}");
     let keygen = ["-q", "-t", "ed25519", "-N", "", "-f", "lab"];
     run(controller.program("ssh-keygen").args(keygen)).success();

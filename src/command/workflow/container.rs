@@ -89,7 +89,7 @@ pub(super) fn adapt_recipe(
         steps.extend(recipe.pytorch.take().map(|_| skip("pytorch", needs_root)));
         for step in recipe
             .steps
-            .extract_if(.., |step| !step.apt_packages().is_empty())
+            .extract_if(.., |step| ["apt", "apt_source"].contains(&step.kind))
         {
             steps.push(skip(step.name.as_deref().unwrap_or("apt"), needs_root));
         }

@@ -1,5 +1,6 @@
 //! The fake board's packages: what dpkg has, and what the repositories offer.
 
+mod removal;
 mod solver;
 mod view;
 
@@ -26,6 +27,9 @@ pub struct Deb {
     pub links_to: Vec<String>,
     /// Whether the package comes from NVIDIA's repository rather than Ubuntu's.
     pub is_nvidias: bool,
+    /// The URL of a third party's repository, if the package comes from one.
+    pub repository: Option<&'static str>,
+    pub is_essential: bool,
 }
 
 impl Deb {

@@ -36,7 +36,18 @@ pub fn solve(
 ) -> Result<Solution, String> {
     let mut parts = arguments.split(|argument| *argument == "--");
     let (options, packages) = (parts.next().unwrap(), parts.next().unwrap());
-    let (forbidden, wanted): (Vec<&str>, _) = packages.iter().partition(|it| it.ends_with('-'));
+    let (forbidden, wanted): (Vec<&str>, Vec<&str>) =
+        packages.iter().partition(|it| it.ends_with('-'));
+    let mut installed = installed.clone();
+    for package in wanted
+        .iter()
+        .filter(|_| options.contains(&"--allow-change-held-packages"))
+    {
+        installed
+            .entry(split(package).0.to_owned())
+            .and_modify(|it| it.is_held = false);
+    }
+    let installed = &installed;
     let mut solver = Solver {
         index,
         installed,

@@ -31,6 +31,12 @@ impl<'a> View<'a> {
         let mut lines = files.values().flat_map(|text| text.lines());
         let has_nvidia = lines.any(|line| line.starts_with("deb ") && line.contains(&source));
         let offered = (board.apt.index.iter()).filter(|deb| has_nvidia || !deb.is_nvidias);
+        let is_listed = |url| {
+            files
+                .values()
+                .any(|text| text.contains(&format!(" {url} ")))
+        };
+        let offered = offered.filter(|deb| deb.repository.is_none_or(is_listed));
         let (index, refresh) = match files.get("Packages") {
             Some(lock) => (locked(&board.apt, lock), ""),
             None if board.apt.is_offline => (Vec::new(), OFFLINE),
@@ -50,7 +56,11 @@ impl<'a> View<'a> {
         let name = |deb: &Deb| format!("{}\n", deb.name);
         match script {
             "apt/offered.sh" => {
-                refresh.clone() + &String::from_iter(index.filter(|deb| deb.is_nvidias).map(name))
+                let is_there = |deb: &&Deb| match self.arguments[0].contains("/jetson/") {
+                    true => deb.is_nvidias,
+                    false => deb.repository == Some(self.arguments[0]),
+                };
+                refresh.clone() + &String::from_iter(index.filter(is_there).map(name))
             }
             "apt/known.sh" => {
                 let installed = self.board.apt.installed.values().map(|it| &it.deb);

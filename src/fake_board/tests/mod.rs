@@ -1,9 +1,12 @@
 //! The planner's tests. Their snapshots are in `snapshots/`, one for each test.
 
 mod access;
+mod apt_source;
+mod apt_states;
 mod downloads;
 mod edits;
 mod first_day;
+mod jetson_builds;
 mod libraries;
 mod packages;
 mod paths;

@@ -1,9 +1,11 @@
 //! Answers questions about JetPack from the files `catalog/*.yaml`, which are compiled in.
 
+mod apt;
 mod describe;
 mod entry;
 mod library;
 mod pattern;
+mod pip;
 mod platform;
 mod query;
 mod release;
@@ -23,6 +25,7 @@ use std::sync::LazyLock;
 pub use describe::{Availability, BoardTool, ToolchainDocument, describe};
 pub use entry::{Citations, Confidence, Range};
 pub use library::is_l4t_package;
+pub use pip::{JetsonBuild, PipProject};
 pub use platform::Platform;
 pub use query::ReleaseQuery;
 pub use soc::{Soc, Words};
@@ -41,6 +44,8 @@ pub struct Catalog {
     system: LazyLock<system::File>,
     workstations: LazyLock<workstation::File>,
     wheels: LazyLock<wheel::File>,
+    apt: LazyLock<apt::File>,
+    pip: LazyLock<pip::File>,
 }
 
 pub fn catalog() -> &'static Catalog {
@@ -52,6 +57,8 @@ pub fn catalog() -> &'static Catalog {
         system: LazyLock::new(|| entry::load(include_str!("../../../catalog/system.yaml"))),
         workstations: LazyLock::new(|| entry::load(include_str!("../../../catalog/hosts.yaml"))),
         wheels: LazyLock::new(|| entry::load(include_str!("../../../catalog/wheels.yaml"))),
+        apt: LazyLock::new(|| entry::load(include_str!("../../../catalog/apt.yaml"))),
+        pip: LazyLock::new(|| entry::load(include_str!("../../../catalog/pip.yaml"))),
     };
     &CATALOG
 }

@@ -50,6 +50,11 @@ fn every_file_has_a_version_and_every_entry_a_source() {
         ),
         (include_str!("../../../catalog/hosts.yaml"), "hosts"),
         (include_str!("../../../catalog/wheels.yaml"), "wheels"),
+        (
+            include_str!("../../../catalog/apt.yaml"),
+            "boot indispensable",
+        ),
+        (include_str!("../../../catalog/pip.yaml"), "projects"),
     ];
     for (yaml, sections) in files {
         let file: Value = serde_yaml::from_str(yaml).unwrap();

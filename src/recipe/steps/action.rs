@@ -11,7 +11,9 @@ use crate::artifact::fetch::Mirror;
 use crate::base::error::Result;
 use crate::base::secret::MaskedText;
 use crate::input::template::{Scope, Template};
+use crate::jetpack::facts::Facts;
 use crate::plan::{Answers, Planned, Step};
+use crate::resource::apt::source::Source;
 use crate::resource::apt::{Transaction, WantedPackage};
 
 /// The behaviour of one parsed and validated recipe step. Most kinds of step implement only the
@@ -77,6 +79,10 @@ pub struct Effects<'a> {
     pub may_change_apt_config: bool,
     /// The step's key, if the step belongs to the board itself and cannot be applied in a container.
     pub board_only: Option<&'static str>,
+    /// The apt repository that the step adds or removes. Every transaction is planned with it.
+    pub apt_source: Option<Source>,
+    /// The Debian packages that the step removes. No other step may install them.
+    pub removes_packages: Vec<String>,
 }
 
 impl<'a> Effects<'a> {
@@ -106,6 +112,8 @@ pub enum LockInputs<'a> {
         requirements: Vec<String>,
         venv: Option<&'a str>,
     },
+    /// The settings of a repository from which other steps take their packages.
+    Repository(Json),
     /// A single file.
     Download {
         url: &'a str,
@@ -117,6 +125,7 @@ pub enum LockInputs<'a> {
 /// its resources.
 pub struct StepContext<'a> {
     pub answers: &'a Answers,
+    pub facts: &'a Facts,
     pub mirrors: &'a [Mirror],
     /// An apt transaction with this recipe's settings, and with no package yet.
     pub transaction: Transaction,

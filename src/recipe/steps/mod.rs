@@ -7,6 +7,7 @@
 
 mod action;
 mod apt;
+mod apt_source;
 mod desktop;
 mod directory;
 mod download;
@@ -35,6 +36,7 @@ use crate::resource::linux::attributes::Attributes;
 /// Every kind of step, in the order in which error messages list them.
 pub const KINDS: &[Kind] = &[
     Kind::of::<apt::AptStep>(),
+    Kind::of::<apt_source::AptSourceStep>(),
     Kind::of::<group::GroupStep>(),
     Kind::of::<directory::DirectoryStep>(),
     Kind::of::<file::FileStep>(),

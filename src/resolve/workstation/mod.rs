@@ -147,6 +147,7 @@ pub fn resolve(
             })
             .collect(),
         libraries: Vec::new(),
+        released: Vec::new(),
         with_recommends: false,
         after_apt_changes: false,
         after_clock_is_set: false,

@@ -57,6 +57,12 @@ impl<'a> Installed<'a> {
         self.rows().any(|[installed, ..]| installed == name)
     }
 
+    /// Whether a package of this very name is installed. The name may end in `:arch`.
+    pub fn has_real(&self, wanted: &str) -> bool {
+        let (wanted, wanted_arch) = wanted.split_once(':').unwrap_or((wanted, ""));
+        (self.rows()).any(|[name, arch, ..]| name == wanted && ["", arch].contains(&wanted_arch))
+    }
+
     /// Returns the name and version of the installed package with this name, or else of one that
     /// provides it.
     pub fn holder_of(&self, wanted: &str) -> Option<(&'a str, &'a str)> {

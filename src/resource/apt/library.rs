@@ -157,7 +157,7 @@ fn caught<T>(solved: Planned<Result<T, Error>>) -> Planned<Result<T, Error>> {
 }
 
 /// Returns the binary versions of the package `name` that the output of `apt-cache madison` lists.
-fn offered_versions<'a>(name: &str, table: &'a str) -> Vec<&'a str> {
+pub(super) fn offered_versions<'a>(name: &str, table: &'a str) -> Vec<&'a str> {
     let rows = table.lines().filter_map(|line| {
         let [package, version, source] = line.split('|').collect::<Vec<_>>()[..] else {
             return None;

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod default_cuda;
+pub mod hold;
 pub mod installed;
 mod library;
 pub mod locked;
@@ -9,8 +10,10 @@ mod locking;
 mod names;
 mod pushed;
 pub mod refresh;
+pub mod removal;
 pub mod solution;
 mod solving;
+pub mod source;
 pub mod sources;
 pub mod unfinished;
 pub mod view;
@@ -70,6 +73,8 @@ pub struct Transaction {
     pub packages: Vec<WantedPackage>,
     /// The members of `packages` that are there because a tool needs one of their libraries.
     pub libraries: Vec<LibraryPackage>,
+    /// The packages whose holds the same recipe step lifts before this transaction runs.
+    pub released: Vec<String>,
     pub with_recommends: bool,
     /// Whether an earlier step may give apt what it lacks now, such as a source or a key. A failure
     /// to plan then defers the step rather than fail it.
@@ -196,6 +201,11 @@ impl Transaction {
     }
 }
 
+/// Returns a package's name without its architecture or version.
+fn base(name: &str) -> &str {
+    name.split([':', '=']).next().unwrap_or_default()
+}
+
 /// Returns the `missing` packages that are among those `asked` for. If none is, it returns all of
 /// `missing`, which are then dependencies.
 fn named<'a>(missing: &[&'a WantedPackage], asked: &[WantedPackage]) -> Vec<&'a WantedPackage> {
@@ -229,6 +239,7 @@ impl Resource for AptPackages {
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {
         let installed = Installed::on(answers)?;
         let transaction = &self.transaction;
+        transaction.refuse_unwanted(self.own.iter().map(|it| &it.name))?;
         let lacking = |asked: &[WantedPackage]| {
             let mut wanted = transaction.wanted(asked, answers)?;
             wanted.retain(|package| !installed.has(package));

@@ -1,8 +1,9 @@
 //! Asks apt how it would install packages, and refuses a solution that would harm the target.
 
+use super::hold::Held;
 use super::solution::Solution;
 use super::view::SEPARATOR;
-use super::{Transaction, WantedPackage, check, refresh};
+use super::{Transaction, WantedPackage, base, check, refresh};
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::text::without_url_passwords;
@@ -133,7 +134,7 @@ impl Transaction {
             (
                 "remove",
                 &solution.removes,
-                "jsetup removes no package: remove it yourself if you mean to, or ask for other packages",
+                "an install removes no package: remove it first, with `state: absent`, or ask for other packages",
             )
         } else if !system.is_empty() {
             (
@@ -159,6 +160,37 @@ impl Transaction {
         )
     }
 
+    fn is_unwanted(&self, name: &str) -> bool {
+        self.apt.unwanted.iter().any(|it| base(it) == base(name))
+    }
+
+    /// Fails if the recipe removes one of these packages, which are about to be installed.
+    pub(super) fn refuse_unwanted<'a>(
+        &self,
+        mut names: impl Iterator<Item = &'a String>,
+    ) -> Result<(), Error> {
+        let Some(name) = names.find(|name| self.is_unwanted(name)) else {
+            return Ok(());
+        };
+        let message = format!(
+            "this step needs {name} and another removes it, so each run would change it again"
+        );
+        Err(Error::invalid(message)
+            .help("keep one, or give them `when` conditions that exclude each other"))
+    }
+
+    /// Returns the option with which apt plans as if the `released` packages were no longer held.
+    /// They are not by the time that the transaction runs, so the real call goes without it.
+    fn hold_options(&self, missing: &[&WantedPackage], answers: &Answers) -> Planned<Vec<String>> {
+        for name in &self.released {
+            if missing.iter().any(|it| base(&it.name) == base(name)) && Held::on(answers)?.has(name)
+            {
+                return Ok(vec!["--allow-change-held-packages".to_owned()]);
+            }
+        }
+        Ok(Vec::new())
+    }
+
     /// Asks apt how it would install `missing`, with the extra `options`. The inner error means
     /// that apt found no solution. Planning fails if the solution would remove a package, or change
     /// the kernel, L4T or the GPU driver.
@@ -168,28 +200,29 @@ impl Transaction {
         missing: &[&WantedPackage],
         answers: &Answers,
     ) -> Planned<Result<Solved, Error>> {
-        let all_but =
-            |forbidden: &[String]| [options, &self.arguments(missing, forbidden, answers)].concat();
+        let options = [options, &self.hold_options(missing, answers)?].concat();
+        let all_but = |forbidden: &[String]| {
+            [&options[..], &self.arguments(missing, forbidden, answers)].concat()
+        };
         let mut arguments = all_but(&[]);
         let (mut solution, warning) = match self.solve(missing, &arguments, answers)? {
             Ok(solved) => solved,
             Err(error) => return Ok(Err(error)),
         };
-        // A desktop driver may be only apt's first choice among the providers of libcuda.
-        let drivers = self.protected(
+        // A desktop driver may be only apt's first choice among the providers of libcuda, and a
+        // package that the recipe removes may be only recommended.
+        let mut avoided = self.protected(
             solution.installs.iter().map(|install| &install.name),
             Protection::DesktopDriver,
         );
-        if !drivers.is_empty()
-            && !missing
-                .iter()
-                .any(|package| drivers.contains(&package.name))
-        {
-            let without = all_but(&drivers);
+        avoided.extend(added(&solution).filter(|it| self.is_unwanted(it)).cloned());
+        if !avoided.is_empty() && !missing.iter().any(|it| avoided.contains(&it.name)) {
+            let without = all_but(&avoided);
             if let Ok((other, _)) = self.solve(missing, &without, answers)? {
                 (arguments, solution) = (without, other);
             }
         }
+        self.refuse_unwanted(added(&solution))?;
         if let Some(refusal) = self.refusal(&solution) {
             return Err(refusal.into());
         }
@@ -199,6 +232,15 @@ impl Transaction {
             warning,
         }))
     }
+}
+
+/// Returns the packages that a solution installs and the target lacks.
+fn added(solution: &Solution) -> impl Iterator<Item = &String> {
+    let new = solution
+        .installs
+        .iter()
+        .filter(|it| it.old_version.is_none());
+    new.map(|install| &install.name)
 }
 
 fn unsolvable(simulation: &str) -> Error {

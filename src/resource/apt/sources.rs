@@ -7,9 +7,13 @@ use std::ops::Range;
 /// range in the file's text.
 #[derive(Debug, Default)]
 pub struct SourceEntry {
+    /// The entry's lines.
+    pub whole: Range<usize>,
     pub urls: Vec<Range<usize>>,
     pub suites: Vec<Range<usize>>,
+    pub components: Vec<Range<usize>>,
     pub has_binaries: bool,
+    pub has_sources: bool,
     /// Whether the entry says `trusted=yes`, and so needs no signature.
     pub is_trusted: bool,
     /// Where to write a `signed-by` option: the range to replace, and the text to put before and
@@ -34,6 +38,10 @@ impl SourceEntry {
     pub fn signed_by(&self, path: &str) -> Replacement {
         let (place, before, after) = &self.key;
         (place.clone(), format!("{before}{path}{after}"))
+    }
+
+    pub fn without_key(&self) -> Replacement {
+        (self.key.0.clone(), String::new())
     }
 }
 
@@ -97,9 +105,12 @@ fn one_line(text: &str, line: Range<usize>) -> Option<SourceEntry> {
     Some(SourceEntry {
         urls: vec![fields.next()?],
         suites: vec![fields.next()?],
+        components: fields.collect(),
         has_binaries: kind == "deb",
+        has_sources: kind == "deb-src",
         is_trusted: text[line.start..rest].contains("trusted=yes"),
         key,
+        whole: line,
     })
 }
 
@@ -148,7 +159,11 @@ fn stanza(text: &str, fields: &[(String, Range<usize>, usize)]) -> Option<Source
     let is_enabled = !["no", "false", "0", "off"]
         .iter()
         .any(|word| says("enabled", word));
+    let whole = fields.first()?.1.start..fields.last()?.1.end;
     is_enabled.then(|| SourceEntry {
+        whole,
+        components: values("components"),
+        has_sources: says("types", "deb-src"),
         urls: values("uris"),
         suites: values("suites"),
         has_binaries: says("types", "deb"),

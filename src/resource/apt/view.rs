@@ -75,6 +75,10 @@ pub struct Apt {
     pub edits: Vec<Rc<dyn SourceEdits>>,
     /// The board's L4T release, which determines the packages that must be left alone.
     pub l4t: Option<Version>,
+    /// The packages that the recipe's steps install, which no removal may take along.
+    pub wanted: Vec<String>,
+    /// The packages that the recipe's steps remove, which no install may bring.
+    pub unwanted: Vec<String>,
 }
 
 pub fn sources_probe() -> Script {
@@ -222,23 +226,29 @@ impl Apt {
         if let Some(pins) = &answers.supply.pins {
             return Ok(pins.package_names().collect());
         }
-        let url = self.mirrored(url.trim_end_matches('/'));
-        let script = self
-            .viewing(
-                shell!("lib/fail.sh", "lib/apt-view.sh", "apt/offered.sh"),
-                answers,
-            )?
-            .arg(&url);
-        let output = answers
-            .job(
-                &Job::new("reading apt's indexes", script).ends_with_session(),
-                "read apt's indexes",
-            )?
-            .text();
-        let (refresh, names) = output.split_once(SEPARATOR).unwrap_or((&output, ""));
-        if let Some(error) = self.failure(refresh, |failed| failed == redacted(&url), answers)? {
-            return Err(error.into());
+        let (refresh, names) = self.read_index(url, answers)?;
+        let url = redacted(&self.mirrored(url.trim_end_matches('/')));
+        match self.failure(&refresh, |failed| failed == url, answers)? {
+            Some(error) => Err(error.into()),
+            None => Ok(names),
         }
-        Ok(names.lines().map(str::to_owned).collect())
+    }
+
+    /// Returns what `apt-get update` printed, and the names of the packages in the repository at
+    /// `url`.
+    pub(super) fn read_index(
+        &self,
+        url: &str,
+        answers: &Answers,
+    ) -> Planned<(String, Vec<String>)> {
+        let script = shell!("lib/fail.sh", "lib/apt-view.sh", "apt/offered.sh");
+        let script = (self.viewing(script, answers)?).arg(self.mirrored(url.trim_end_matches('/')));
+        let job = Job::new("reading apt's indexes", script).ends_with_session();
+        let output = answers.job(&job, "read apt's indexes")?.text();
+        let (refresh, names) = output.split_once(SEPARATOR).unwrap_or((&output, ""));
+        Ok((
+            refresh.to_owned(),
+            names.lines().map(str::to_owned).collect(),
+        ))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Environment, changing_modules, pip};
+use super::{Environment, Requirement, changing_modules, pip};
 use crate::plan::undo::Subject;
 use crate::plan::{Answers, Change, Op, Payload, Planned};
 use crate::transport::{Job, nonce, shell};
@@ -13,12 +13,17 @@ use crate::transport::{Job, nonce, shell};
 /// The path to which a wheel is uploaded. `python/run.sh` removes its folder afterwards.
 const UPLOAD: &str = "/var/cache/jsetup/wheel/upload";
 
+/// The estimated installed size of a wheel, as a multiple of its file size.
+pub const UNPACKED: u64 = 5;
+
 /// A pip installation, whose parts are carried out in the order of the fields. If any part fails,
 /// the environment is put back as it was.
 #[derive(Default, Serialize)]
 pub struct PipInstall {
     /// The names of the packages to uninstall.
     pub remove: Vec<String>,
+    /// The version of JetPack's TensorRT, to make that a package of a venv.
+    pub tensorrt: Option<String>,
     /// The requirements to try in turn, to replace a pip that has no resolver. [`Self::change`]
     /// sets this.
     pub newer_pip: Vec<String>,
@@ -53,6 +58,30 @@ pub struct Build {
     /// The shared libraries of other packages that this build loads, by their path under
     /// site-packages.
     pub libraries: Vec<String>,
+    /// The specifier that replaces the build's own requirement for NumPy.
+    pub numpy: Option<String>,
+    /// The projects whose modules the build has too. It meets the requirements for them.
+    pub replaces: Vec<String>,
+}
+
+impl Build {
+    /// Returns the metadata that a resolver must assume for this build and the projects that it
+    /// replaces, given the wheel's own. `jetson.py` amends the installed package in the same way.
+    pub fn given(&self, metadata: &str) -> Vec<String> {
+        let is_replaced = |line: &&str| {
+            let needed = line
+                .strip_prefix("Requires-Dist:")
+                .and_then(Requirement::parse);
+            self.numpy.is_some() && needed.is_some_and(|it| it.project == "numpy")
+        };
+        let kept = metadata.lines().filter(|line| !is_replaced(line));
+        let mut own = String::from_iter(kept.flat_map(|line| [line, "\n"]));
+        own.extend((self.numpy.iter()).map(|bound| format!("Requires-Dist: numpy{bound}\n")));
+        let version = metadata.lines().find(|line| line.starts_with("Version:"));
+        let version = version.unwrap_or_default();
+        let others = (self.replaces.iter()).map(|name| format!("Name: {name}\n{version}\n"));
+        others.chain([own]).collect()
+    }
 }
 
 impl PipInstall {
@@ -79,10 +108,14 @@ impl PipInstall {
     ) -> Planned<Change> {
         let mut change = Change::new(summary);
         let is_wheel = |text: &str| is_path(text) && text.ends_with(".whl");
-        self.may_build = !answers.supply.is_staged() && !self.asks_only_for(is_wheel);
+        let runs_pip =
+            self.build.is_some() || !self.first.is_empty() || !self.requirements.is_empty();
+        self.may_build = runs_pip && !answers.supply.is_staged() && !self.asks_only_for(is_wheel);
         self.is_locked = answers.supply.pins.is_some();
         // Files on the target need no index, and the target may have no way to one.
-        if !(self.asks_only_for(is_path) && environment.survey_or_system(answers)?.has_usable_pip())
+        if runs_pip
+            && !(self.asks_only_for(is_path)
+                && environment.survey_or_system(answers)?.has_usable_pip())
         {
             self.newer_pip = environment.newer_pip(answers)?;
         }

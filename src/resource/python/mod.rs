@@ -3,12 +3,16 @@
 mod compatibility;
 mod constraint;
 mod install;
+mod jetson;
 mod packages;
 mod pip;
 mod prepare;
+mod removal;
+mod requirement;
 mod resolver;
 mod shadow;
 mod survey;
+mod tensorrt;
 mod torch;
 pub mod torchvision;
 pub mod wheels;
@@ -17,9 +21,13 @@ use serde_json::{Value, json};
 
 pub use compatibility::Compatibility;
 pub use constraint::Constraint;
+pub use jetson::JetsonRequirement;
 pub use packages::{PipPackages, Venv};
+pub use removal::PipRemoval;
+use requirement::Requirement;
 pub use shadow::Shadows;
 pub use survey::{InstalledDistribution, Survey};
+pub use tensorrt::Tensorrt;
 pub use torch::{Torch, WheelSource};
 pub use torchvision::{Torchvision, VISION_CHECK};
 
@@ -69,6 +77,14 @@ impl Environment {
         }
     }
 
+    /// Returns a user's own site of the system's Python.
+    pub fn of_user(user: &str) -> Self {
+        Self {
+            venv: None,
+            user: Some(user.to_owned()),
+        }
+    }
+
     /// Returns a probe that exits 0 if `code` runs in this environment.
     fn check(&self, code: &str) -> Script {
         self.script("look", modules!(@ "check"), json!({"code": code}))
@@ -96,7 +112,7 @@ impl std::fmt::Display for Environment {
 }
 
 fn changing_modules() -> Value {
-    modules!("installer", "rollback", "venvs", "change")
+    modules!("jetson", "installer", "rollback", "venvs", "change")
 }
 
 fn undo_script() -> Script {

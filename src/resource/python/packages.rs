@@ -3,12 +3,13 @@
 use serde_json::json;
 
 use super::Environment;
-use super::install::PipInstall;
+use super::jetson::{Due, JetsonRequirement};
 use crate::artifact::lock::Pins;
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::text::without_url_passwords;
-use crate::plan::{Answers, Change, Planned, Prefetch, Probe, Resource, Verdict};
+use crate::plan::{Answers, Change, Halt, Planned, Prefetch, Probe, Resource, Verdict};
+use crate::resource::apt::installed;
 
 /// The step that creates a venv. The venv belongs to the owner of its parent directory.
 pub struct Venv(pub Environment);
@@ -45,6 +46,37 @@ impl Resource for Venv {
 pub struct PipPackages {
     pub environment: Environment,
     pub requirements: Vec<String>,
+    /// Those of the `requirements` that name a project with Jetson builds.
+    pub jetson: Vec<JetsonRequirement>,
+    /// Whether an earlier step may give pip another index.
+    pub after_system_changes: bool,
+}
+
+impl PipPackages {
+    fn names(&self) -> Vec<&str> {
+        self.jetson.iter().flat_map(|it| it.names()).collect()
+    }
+
+    /// Returns the change that installs the `due` Jetson builds, and then the other requirements.
+    fn change(&self, due: &[Due], summary: String, answers: &Answers) -> Planned<Change> {
+        let mut change = Change::new(summary);
+        let mut installs = Vec::new();
+        for due in due {
+            installs.extend(due.install(&self.environment, &mut change, answers)?);
+        }
+        if !change.awaits.is_empty() {
+            return Ok(change);
+        }
+        // The other requirements are resolved with the last build, so that they suit its NumPy.
+        let mut last = installs.pop().unwrap_or_default();
+        last.requirements.clone_from(&self.requirements);
+        (last.requirements)
+            .retain(|text| installs.iter().all(|it| !it.requirements.contains(text)));
+        for install in installs.into_iter().chain([last]) {
+            change.absorb(install.change(&self.environment, String::new(), answers)?);
+        }
+        Ok(change)
+    }
 }
 
 impl Resource for PipPackages {
@@ -53,43 +85,77 @@ impl Resource for PipPackages {
     }
 
     fn probes(&self, _: &Answers) -> Vec<Probe> {
-        let probe = self.environment.probe(&self.requirements, &[]);
-        vec![Probe::Script(probe)]
+        let survey = self.environment.probe(&self.requirements, &self.names());
+        let packages = (!self.jetson.is_empty()).then(installed::probe);
+        packages
+            .into_iter()
+            .chain([survey])
+            .map(Probe::Script)
+            .collect()
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {
         let environment = &self.environment;
         let wanted = environment.exactly(&self.requirements, answers)?;
-        let survey = environment.survey(&wanted, &[], answers)?;
+        let survey = environment.survey(&wanted, &self.names(), answers)?;
+        let mut due = Vec::new();
+        for requirement in &self.jetson {
+            match requirement.due(environment, survey.as_ref(), answers) {
+                Err(Halt::Failed(error))
+                    if self.after_system_changes && error.cause == Cause::PipNoJetsonBuild =>
+                {
+                    return Ok(Verdict::Deferred(error));
+                }
+                found => due.extend(found?),
+            }
+        }
         let Some(survey) = survey.filter(|survey| survey.has_pip) else {
             return Ok(Verdict::Deferred(environment.without_pip()));
         };
-        if survey.unmet.is_empty() && !survey.was_cut_off {
+        let mut unmet = survey.unmet.clone();
+        unmet.extend(
+            due.iter()
+                .map(Due::text)
+                .filter(|it| !survey.unmet.contains(it)),
+        );
+        unmet.extend(self.jetson.iter().filter_map(|it| it.broken_numpy(&survey)));
+        if unmet.is_empty() && !survey.was_cut_off {
             return Ok(Verdict::Satisfied);
         }
-        let summary = match survey.unmet.join(", ").as_str() {
+        let summary = match unmet.join(", ").as_str() {
             "" => format!("finish an install into {environment} that was cut off"),
             unmet => without_url_passwords(&format!("install {unmet} into {environment}")),
         };
-        let install = PipInstall {
-            requirements: self.requirements.clone(),
-            ..PipInstall::default()
-        };
-        Ok(install.change(environment, summary, answers)?.into())
+        Ok(self.change(&due, summary, answers)?.into())
     }
 
     fn notes(&self, answers: &Answers) -> Planned<Vec<String>> {
-        self.environment.lock_conflicts(&self.requirements, answers)
+        let environment = &self.environment;
+        let mut notes = environment.lock_conflicts(&self.requirements, &self.names(), answers)?;
+        let wanted = environment.exactly(&self.requirements, answers)?;
+        if let Some(survey) = environment.survey(&wanted, &self.names(), answers)? {
+            for requirement in &self.jetson {
+                notes.extend(requirement.lacking_libraries(&survey, answers)?);
+            }
+        }
+        Ok(notes)
     }
 
     fn files_to_prefetch(&self, answers: &Answers) -> Planned<Vec<Prefetch>> {
         let wheels = self.environment.locked_wheels(answers)?;
-        Ok(Vec::from_iter(wheels.map(Prefetch::Stage)))
+        let mut files = Vec::from_iter(wheels.map(Prefetch::Stage));
+        for requirement in self.jetson.iter().filter(|_| answers.supply.pins.is_some()) {
+            let download = requirement.locked_download(&self.environment, answers)?;
+            files.extend(download.map(Prefetch::Download));
+        }
+        Ok(files)
     }
 
-    fn pins(&self, _: &Answers) -> Planned<Pins> {
-        Ok(self
-            .environment
-            .pip_request(self.requirements.clone(), Vec::new()))
+    fn pins(&self, answers: &Answers) -> Planned<Pins> {
+        let mut pins = (self.environment).pip_request(self.requirements.clone(), Vec::new());
+        for requirement in &self.jetson {
+            pins.merge(requirement.pins(&self.environment, answers)?)?;
+        }
+        Ok(pins)
     }
 }

@@ -123,13 +123,16 @@ fn asked_for(venv: Option<&str>, answers: &Answers) -> Planned<(Environment, boo
     ))
 }
 
+/// Lists the wheels of `project` in the indexes that the target's pip uses.
+pub fn links<'a>(project: &str, venv: Option<&str>, answers: &'a Answers) -> Planned<&'a [Link]> {
+    let indexes: Indexes = asked_for(venv, answers)?.0.ask(json!({}), answers)?;
+    let pages = indexes.pages(vec![project.to_owned()], answers)?;
+    Ok(pages.get(project).map_or(&[], Vec::as_slice))
+}
+
 /// Looks up the URL of one wheel of `project` in the indexes that the target's pip uses.
 pub fn url_of(file: &str, project: &str, venv: Option<&str>, answers: &Answers) -> Planned<String> {
-    let indexes: Indexes = asked_for(venv, answers)?.0.ask(json!({}), answers)?;
-    let mut links = indexes
-        .pages(vec![project.to_owned()], answers)?
-        .values()
-        .flatten();
+    let mut links = links(project, venv, answers)?.iter();
     let link = links.find(|link| link.file == file).ok_or_else(|| {
         Error::new(
             Cause::DownloadFailed,

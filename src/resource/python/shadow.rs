@@ -14,10 +14,7 @@ pub struct Shadows {
 
 impl Shadows {
     fn sites(&self) -> impl Iterator<Item = Environment> {
-        self.users.iter().map(|user| Environment {
-            venv: None,
-            user: Some(user.clone()),
-        })
+        self.users.iter().map(|user| Environment::of_user(user))
     }
 
     fn asked(&self) -> (Vec<String>, Vec<&str>) {

@@ -50,6 +50,12 @@ pub struct InstalledDistribution {
     pub cuda: Option<String>,
     /// Whether torch was built with Kineto. This is looked up only for a torch without an `origin`.
     pub kineto: Option<bool>,
+    /// Whether the package lies outside the environment's own folders, as those of apt do.
+    #[serde(default)]
+    pub is_foreign: bool,
+    /// The installed packages that require this one.
+    #[serde(default)]
+    pub needed_by: Vec<String>,
 }
 
 impl Environment {

@@ -115,15 +115,17 @@ impl Environment {
     }
 
     /// Returns a note if the locked versions break each other's requirements, as pip 20.0.2 allowed.
+    /// `names` are those that the step's own survey asks about.
     pub(super) fn lock_conflicts(
         &self,
         requirements: &[String],
+        names: &[&str],
         answers: &Answers,
     ) -> Planned<Vec<String>> {
         if answers.supply.pins.is_none() {
             return Ok(Vec::new());
         }
-        let survey = self.survey(&self.exactly(requirements, answers)?, &[], answers)?;
+        let survey = self.survey(&self.exactly(requirements, answers)?, names, answers)?;
         let broken = survey.map(|survey| survey.conflicts.join(", "));
         let note = |broken| {
             format!(
@@ -189,14 +191,11 @@ impl PipInstall {
             return Ok(into.locked_wheels(answers)?.map(Op::Stage));
         }
         let mut given = Vec::new();
-        if let Some((Payload::File(file), name)) =
-            build.and_then(|build| Some((build.payload.as_ref()?, build.name)))
+        if let Some(build) = build
+            && let Some(Payload::File(file)) = &build.payload
         {
-            given.push(
-                answers
-                    .controller_task(&Metadata(file.clone(), name.into()))?
-                    .clone(),
-            );
+            let metadata = Metadata(file.clone(), build.name.into());
+            given = build.given(answers.controller_task(&metadata)?);
         }
         let pip_request = PipRequest {
             venv: into.venv.clone(),

@@ -11,7 +11,7 @@ use set_aside::SetAsideFiles;
 
 use super::installed::version_fits;
 use super::view::SEPARATOR;
-use super::{WantedPackage, check};
+use super::{WantedPackage, base, check};
 use crate::base::cause::Cause;
 use crate::base::digest::sha256_hex;
 use crate::base::error::Error;
@@ -44,11 +44,6 @@ pub struct UnfinishedPackage {
     needs_unpacking: bool,
     /// Whether the package runs triggers for other packages. It is half-configured while it does.
     has_triggers: bool,
-}
-
-/// Returns a package's name without its architecture or version.
-fn base(name: &str) -> &str {
-    name.split([':', '=']).next().unwrap_or_default()
 }
 
 impl UnfinishedPackage {

@@ -24,8 +24,15 @@ impl Recovery {
     /// Returns the recovery step for a revert of these subjects, each given with its earlier state.
     /// Only the apt subjects among them matter.
     pub fn before_reverting<'a>(subjects: impl Iterator<Item = (&'a Subject, &'a str)>) -> Self {
-        let packages = subjects.filter(|(subject, _)| subject.kind == apt::UNDO.name);
-        let reverted = packages.map(|(subject, before)| (subject.clone(), before.to_owned()));
+        let packages = subjects.filter(|(subject, _)| changes_packages(subject));
+        let reverted = packages.map(|(subject, before)| {
+            // The undo of a removal installs whatever is gone, so half a package may just go.
+            let is_removal = subject.kind == apt::removal::UNDO.name;
+            (
+                subject.clone(),
+                if is_removal { "" } else { before }.to_owned(),
+            )
+        });
         Self {
             reverted: reverted.collect(),
         }
@@ -156,9 +163,13 @@ impl Recovery {
     }
 }
 
+fn changes_packages(subject: &Subject) -> bool {
+    [apt::UNDO.name, apt::removal::UNDO.name].contains(&subject.kind.as_str())
+}
+
 fn may_need_apt(steps: &[Step], answers: &Answers) -> Planned<bool> {
     let needs = Halt::together(steps.iter().map(|step| match step.resource.plan(answers) {
-        Ok(Verdict::Change(change)) => Ok(change.undo.iter().any(|it| it.kind == apt::UNDO.name)),
+        Ok(Verdict::Change(change)) => Ok(change.undo.iter().any(changes_packages)),
         Ok(Verdict::Deferred(why)) => Ok(why.cause.is_about_apt()),
         Ok(_) | Err(Halt::Failed(_)) => Ok(false),
         Err(needs) => Err(needs),

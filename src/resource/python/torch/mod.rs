@@ -262,7 +262,7 @@ impl Resource for Torch {
             self.dependencies(&torch.version).requirements,
         ]
         .concat();
-        self.environment.lock_conflicts(&wanted, answers)
+        self.environment.lock_conflicts(&wanted, &[], answers)
     }
 
     fn files_to_prefetch(&self, answers: &Answers) -> Planned<Vec<Prefetch>> {

@@ -8,11 +8,8 @@ use crate::base::finding::Finding;
 use crate::jetpack::catalog::Wheel;
 use crate::plan::controller_tasks::{HashFile, Inspect, download_at_apply};
 use crate::plan::{Answers, Change, Payload, Planned};
-use crate::resource::python::install::{Build, PipInstall};
+use crate::resource::python::install::{Build, PipInstall, UNPACKED};
 use crate::resource::python::{InstalledDistribution, Survey, pip, resolver};
-
-/// The estimated installed size of a wheel, as a multiple of its file size.
-const UNPACKED: u64 = 5;
 
 impl Torch {
     pub(super) fn replacement(
