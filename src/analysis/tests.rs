@@ -85,6 +85,7 @@ fn a_healthy_run_gets_no_alarm() {
         )],
         vec![samples(json!({"gpu_load": 0.2}))],
         vec![samples(json!({"gpu_mhz": 620})), fastest],
+        vec![samples(json!({"gpu_mhz": 1300, "cores_off": 2}))],
         vec![counters(65, 62, 90)],
         vec![json!({"throttle_events": {"oc3": 0}})],
     ] {
@@ -108,6 +109,10 @@ fn each_cause_is_found_alone() {
         ),
         ("power-mode", vec![samples(json!({"gpu_mhz": 407}))]),
         ("power-mode", vec![json!({"board": {"sm_count": 4}})]),
+        (
+            "power-mode",
+            vec![samples(json!({"gpu_mhz": 612, "cores_off": 4}))],
+        ),
         (
             "clocks-unpinned",
             vec![samples(json!({"gpu_mhz": 305, "gpu_load": 0.4}))],

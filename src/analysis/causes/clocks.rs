@@ -64,6 +64,13 @@ pub fn power_mode(run: &Run) -> Option<Suspect> {
         ));
         speed = Some(speed.unwrap_or(1.0) * f64::from(on) / f64::from(all));
     }
+    // Cores that are off cost nothing while the GPU is saturated at its highest clock.
+    let both = gpu_limit(run).zip(at_most);
+    let is_at_top = both.is_some_and(|(limit, top)| !is_slow(limit, top.into()));
+    let has_only_cores = evidence.is_empty();
+    if has_only_cores && modes.is_none() && is_at_top && run.is_saturated() {
+        return None;
+    }
     if let Some(off) = run
         .working
         .median(|it| it.cores_off)
@@ -74,6 +81,7 @@ pub fn power_mode(run: &Run) -> Option<Suspect> {
     let summary = match modes {
         Some((mode, fastest)) => format!("the board is in power mode {mode}, and offers {fastest}"),
         None if evidence.is_empty() => return None,
+        None if has_only_cores => "the board's power mode switches off CPU cores".to_owned(),
         None => "the board is in a low power mode".to_owned(),
     };
     // A mode may also switch off multiprocessors, which only some files show.
@@ -124,7 +132,7 @@ pub fn unpinned(run: &Run) -> Option<Suspect> {
     let at_load = load
         .map(|load| format!(" at {} load", percent(load)))
         .unwrap_or_default();
-    let or_more = if limits.max_mhz.is_none() {
+    let or_more = if limits.max_mhz.is_none() && at_most != Some(possible) {
         " or more"
     } else {
         ""

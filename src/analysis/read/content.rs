@@ -11,7 +11,7 @@ use crate::analysis::record::{FormatVersion, Record};
 use crate::base::error::{Error, Result};
 use crate::base::text::decode;
 
-/// Matches what CI systems, journalctl, Docker Compose, ROS and mail put before each line, and
+/// Matches what CI systems, journalctl, Docker, ROS and mail put before each line, and
 /// Markdown's fences.
 static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -19,6 +19,8 @@ static LOG_PREFIX: LazyLock<Regex> = LazyLock::new(|| {
         r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?",
         r"(?: std(?:out|err) F| [\w.-]+ [\w.@-]+\[\d+\]:)?",
         r"|[A-Z][a-z]{2} +\d+ \d\d:\d\d:\d\d [\w.-]+ [\w.@-]+(?:\[\d+\])?:",
+        r"|(?u:[^\t\n]+\t[^\t\n]+\t\x{feff}?)\d{4}-\d\d-\d\dT[\d:.]+Z",
+        r"|#\d+ \d+\.\d+|[a-z][a-z\d_.-]*  +\|",
         r"|\[?INFO\]?:?|\[ *\d+\.\d+\]|\[[\w.-]+-\d+\]|[A-Za-z][\w.-]*[-_]\d+ +\||>",
         r")(?: |$))+|^```\w*$",
     ))
@@ -29,6 +31,9 @@ static JSON: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^\s*(?:\{|\[\s*(?:[{\
 /// Reads the text of any tool, however it was saved.
 pub fn read(bytes: &[u8]) -> Result<Record> {
     let text = decode(bytes);
+    if text.starts_with("{\"log\":\"") {
+        return read(docker_log(&text)?.as_bytes());
+    }
     if JSON.is_match(&text) {
         return json(&text);
     }
@@ -52,13 +57,25 @@ pub fn read(bytes: &[u8]) -> Result<Record> {
     tables(&text)
 }
 
+/// Returns what a container printed, from the file in which Docker keeps each line as JSON.
+fn docker_log(text: &str) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Line {
+        log: String,
+    }
+    serde_json::Deserializer::from_str(text)
+        .into_iter::<Line>()
+        .map(|line| line.map(|it| it.log).map_err(|error| bad_json(&error)))
+        .collect()
+}
+
 /// Reads text that is not JSON. One log can hold several tools' output, as when trtexec runs under a
 /// profiler.
 fn tables(text: &str) -> Result<Record> {
     let parsers = [
         nsys_stats::parse,
         ncu::parse,
-        nvprof::parse,
+        nvprof::first_run,
         tegrastats::parse,
     ];
     let mut records = Vec::new();

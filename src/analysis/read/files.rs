@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::binary::Report;
 use super::{content, cut_off, is_of_another_kind, nsys_sqlite, of_another_kind};
+use crate::analysis::knowledge::chip_of;
 use crate::analysis::record::Record;
 use crate::base::error::{Error, Result};
 
@@ -106,10 +107,29 @@ impl Run {
                 "the samples of {name} are left out, because an earlier file has some"
             ));
         }
+        if !has_samples(mine) && are_apart(mine, &other) || are_apart(&other, mine) {
+            // A container's clock may only be in another time zone, so this is no error.
+            let note = "by their clocks, tegrastats did not run while trtexec timed the model, so the board's figures may be of another run";
+            if !mine.notes.iter().any(|it| it == note) {
+                mine.notes.push(note.to_owned());
+            }
+        }
         mine.merge(other);
         self.files.push(path.to_owned());
         Ok(())
     }
+}
+
+/// Whether one record's timed runs all lie outside the other's samples.
+fn are_apart(timed: &Record, sampled: &Record) -> bool {
+    let telemetry = &sampled.telemetry;
+    let last_ms = telemetry.samples.iter().filter_map(|it| it.at_ms).max();
+    let Some((start, last_ms)) = telemetry.started_at_s.zip(last_ms) else {
+        return false;
+    };
+    let end = start.saturating_add_unsigned(last_ms / 1000);
+    let periods = Vec::from_iter(timed.repeats.iter().filter_map(|it| it.period_s));
+    !periods.is_empty() && periods.iter().all(|(from, to)| *to < start || end < *from)
 }
 
 /// Names a setting that shows two records to be of different runs.
@@ -119,6 +139,7 @@ fn difference(a: &Record, b: &Record) -> Option<&'static str> {
     }
     let same_kind = a.workload.kind == b.workload.kind;
     let file_name = |it: &Record| Some(it.workload.name.as_ref()?.rsplit('/').next()?.to_owned());
+    let soc = |it: &Record| chip_of(&it.board).map(|chip| chip.soc.clone());
     let differences = [
         ("label", differs(&a.label, &b.label)),
         (
@@ -130,6 +151,7 @@ fn difference(a: &Record, b: &Record) -> Option<&'static str> {
             same_kind && differs(&file_name(a), &file_name(b)),
         ),
         ("GPU", differs(&a.board.sm, &b.board.sm)),
+        ("chip", differs(&soc(a), &soc(b))),
         (
             "GPU clock limit",
             differs(&a.board.gpu_clock.max_mhz, &b.board.gpu_clock.max_mhz) && a.label == b.label,

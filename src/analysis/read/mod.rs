@@ -71,5 +71,5 @@ fn bad_json(error: &serde_json::Error) -> Error {
 }
 
 fn first_of_several(runs: usize) -> String {
-    format!("one file holds {runs} runs, and only the first is analysed")
+    format!("one file holds {runs} runs, and only the first that measured anything is analysed")
 }

@@ -85,7 +85,11 @@ pub(super) fn parse(text: &str) -> Option<Parsed> {
         0 => page.add_text(text)?,
         _ => walked.is_cut_off || page.results.is_empty(),
     };
+    // People often append one run for each kernel, so the tables are kept together.
+    let tables = walked.tables;
+    let note = format!("one file holds {tables} tables of ncu, and their launches are added up");
     let record = Record {
+        notes: Vec::from_iter((tables > 1).then_some(note)),
         board: page.board,
         ..counters::record(page.results)
     };

@@ -1,6 +1,6 @@
 //! Reads the tables of `nsys stats`, as CSV or text, from nsys 2019 on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -61,6 +61,9 @@ pub(super) fn parse(text: &str) -> Option<Parsed> {
             give the report or its SQLite export to count any";
         record.notes.push(note.to_owned());
     }
+    let runs = stats.summaries.values().map(HashSet::len).max();
+    let several = runs.filter(|runs| *runs > 1);
+    record.notes.extend(several.map(super::first_of_several));
     Some(Parsed { record, is_cut_off })
 }
 
@@ -90,6 +93,8 @@ pub(super) fn json_as_csv(text: &str) -> Result<String> {
 struct Stats {
     activity: Activity,
     first_tables: HashMap<Subject, usize>,
+    /// The kernel summaries that list each kernel. A run has one such table.
+    summaries: HashMap<String, HashSet<usize>>,
     rows: usize,
     /// The times and stated percentages of the kernel summary's rows.
     shares: Vec<(u64, f64)>,
@@ -100,6 +105,13 @@ impl Stats {
         let name = row.any(&["name", "operation", "range"])?;
         self.rows += 1;
         let subject = subject(row, name)?;
+        let is_other_view = ["category", "start", "gridxyz"]
+            .iter()
+            .any(|it| row.has(it));
+        if subject == Subject::Kernel && !is_other_view {
+            let tables = self.summaries.entry(name.to_owned()).or_default();
+            tables.insert(row.table);
+        }
         if *self.first_tables.entry(subject).or_insert(row.table) != row.table {
             return None;
         }

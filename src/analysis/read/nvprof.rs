@@ -19,8 +19,12 @@ const MEMORY_METRICS: [&str; 5] = ["dram", "sysmem", "l2", "tex", "shared"];
 /// Matches the line that starts a part of the output.
 static PART: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^\W*=+\d*=+ (\w[\w ]* result|API calls):"));
+/// Matches a row of the text summary, also with commas in place of its spaces.
 static SUMMARY_ROW: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"^(?:([A-Za-z][A-Za-z ()]*):)? *([\d.,]+)% +(\S+s) +(\d+)(?: +\S+s){3} +(.+)$")
+    pattern(concat!(
+        r"^(?:([A-Za-z][A-Za-z ()]*):)? *([\d.,]+)%",
+        r"[ ,]+(\S+?s)[ ,]+(\d+)(?:[ ,]+\S+?s){3}[ ,]+(.+)$",
+    ))
 });
 static METRIC_ROW: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(\d+) +([a-z]\w+) .* (\w+ \(\d+\)|\S+)$"));
@@ -29,7 +33,21 @@ pub fn read(text: &str) -> Record {
     parse(text).map(|parsed| parsed.record).unwrap_or_default()
 }
 
-pub(super) fn parse(text: &str) -> Option<Parsed> {
+/// Reads a log that may hold several runs, of which the first with kernels counts.
+pub(super) fn first_run(text: &str) -> Option<Parsed> {
+    // Processes that run together all start before the first result.
+    let parts = text.split("NVPROF is profiling process");
+    let mut runs = Vec::from_iter(parts.filter_map(parse));
+    let count = runs.len();
+    let first = runs.iter().position(|it| !it.record.kernels.is_empty());
+    let mut run = (count > 0).then(|| runs.swap_remove(first.unwrap_or(0)))?;
+    if count > 1 {
+        run.record.notes.push(super::first_of_several(count));
+    }
+    Some(run)
+}
+
+fn parse(text: &str) -> Option<Parsed> {
     let mut output = Output::default();
     let (mut title, mut start) = ("", 0);
     for found in PART.captures_iter(text) {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{pattern, rows};
-use crate::analysis::knowledge::chip_with_sm;
-use crate::analysis::record::{Layer, Precision, Record, Timing, WorkloadKind};
+use crate::analysis::knowledge::{chip_with_sm, thresholds};
+use crate::analysis::record::{Layer, Precision, Record, Timing, Workload, WorkloadKind};
 use crate::base::error::{Error, Result};
 
 const START: &str = "&&&& RUNNING TensorRT.trtexec";
@@ -28,6 +28,7 @@ pub(super) fn is_one(text: &str) -> bool {
         "TensorRT.trtexec",
         "=== Performance summary ===",
         "] Host Latency",
+        "] total compute time: ",
         "=== Profile (",
     ];
     marks.iter().any(|mark| text.contains(mark)) || text.contains("GPU Compute Time: min")
@@ -72,6 +73,10 @@ pub fn read(text: &str) -> Result<Record> {
 /// Returns what a build's log tells, or the reason for which nothing was measured.
 fn unmeasured(mut runs: Vec<Run>) -> Result<Record> {
     match runs.pop().map(|run| (run.passed, run)) {
+        Some((_, run)) if run.timing.compute_ns.is_some() => Err(Error::invalid(
+            "it has only the end of trtexec's summary, without the latency",
+        )
+        .help("give the whole log, or all of it from the first line with `Latency`")),
         Some((Some(true), run)) => Ok(run.into_record()),
         Some((Some(false), _)) => Err(Error::invalid("trtexec failed before it measured anything")
             .help("`jsetup explain FILE` looks for the cause")),
@@ -121,7 +126,13 @@ impl Run {
         if let Some((_, rest)) = line.split_once("&&&& ") {
             match rest.split(' ').next()? {
                 "RUNNING" => self.begin(rest),
-                word => self.passed = Some(word == "PASSED"),
+                word => {
+                    // The last line repeats the command, and a paste often has only that one.
+                    if !self.has_begun {
+                        self.begin(rest);
+                    }
+                    self.passed = Some(word == "PASSED");
+                }
             }
             return None;
         }
@@ -135,6 +146,14 @@ impl Run {
         } else if let Some(rest) = message.strip_prefix("Timing trace has ") {
             self.timing.inferences = rows::count(rest.split(' ').next()?);
             self.timing.period_s = self.began_at_s.zip(rows::clock_time(prefix));
+        } else if let Some((_, rest)) = message.split_once("coefficient of variance = ") {
+            // trtexec warns from 1% on, which is less than repeated runs differ by.
+            let variation = rows::decimal(rest.split('%').next()?)?;
+            let note = format!(
+                "the GPU's time varies by {variation:.1}% between inferences; pin the clocks and stop other programs for a steadier figure"
+            );
+            let is_large = variation / 100.0 > thresholds().least_saving.value;
+            self.record.notes.extend(is_large.then_some(note));
         } else if let Some(rest) = message.strip_prefix("=== Profile (") {
             let iterations = rows::count(rest.split(' ').next()?)?.max(1) as f64;
             self.record.layers.clear();
@@ -287,6 +306,9 @@ impl Run {
 
     fn into_record(mut self) -> Record {
         let record = &mut self.record;
+        if record.workload.kind.is_none() {
+            fill_from_flags(&mut record.workload);
+        }
         let value_of = |flag: &str| {
             let mut flags = record.workload.flags.iter();
             flags.find_map(|it| Some(it.strip_prefix(flag)?.trim_start_matches('=').to_owned()))
@@ -322,6 +344,25 @@ impl Run {
             .extend(Some(self.timing).filter(|it| it.median_ns > 0));
         self.record
     }
+}
+
+/// Takes the model and its precision from the command, for a paste that lacks the list of options.
+fn fill_from_flags(workload: &mut Workload) {
+    let flags = &workload.flags;
+    let value_of = |name: &str| flags.iter().find_map(|it| it.strip_prefix(name));
+    let engine = value_of("--loadEngine=").map(|name| (WorkloadKind::Engine, name));
+    let model = value_of("--onnx=").map(|name| (WorkloadKind::Model, name));
+    let Some((kind, name)) = engine.or(model) else {
+        return;
+    };
+    // A pasted command may be shortened, so the lack of a flag does not prove FP32.
+    let named = flags.iter().filter_map(|it| match it.strip_prefix("--")? {
+        "best" => Some(Precision::Int8),
+        word => word.parse::<Precision>().ok(),
+    });
+    workload.precision = workload.precision.or(named.max());
+    workload.kind = Some(kind);
+    workload.name = Some(name.to_owned());
 }
 
 /// Reads a list such as `FP32+FP16+INT8`.

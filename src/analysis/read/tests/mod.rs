@@ -46,6 +46,13 @@ fn a_table_reads_alike_however_it_was_saved_or_logged() {
         prefixed("2026-03-04T10:00:01.1234567Z "),
         prefixed("Mar  4 10:00:01 orin job[41]: "),
         prefixed("\x1b[36mjob-1  | \x1b[0m"),
+        prefixed("job  | "),
+        prefixed("#7 0.412 "),
+        prefixed("build\tTime it\t2026-03-04T10:00:01.1234567Z "),
+        String::from_iter(
+            (KERNEL_SUMMARY.split_inclusive('\n'))
+                .map(|line| serde_json::json!({"log": line}).to_string() + "\n"),
+        ),
         german.to_owned(),
         json.to_owned(),
         format!("Processing [r.sqlite] with [sum.py]...\n{json}\n"),
@@ -168,4 +175,22 @@ fn a_folder_is_one_run_and_its_record_reads_back_the_same() {
     );
     write("a", &packed[..packed.len() - 20]);
     assert!(files::read(&paths).unwrap_err().message.contains("cut off"));
+}
+
+#[test]
+fn samples_of_another_time_are_noted_and_those_of_another_chip_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["log", "samples"].map(|name| folder.path().join(name));
+    std::fs::write(&paths[0], trtexec::LOG).unwrap();
+    let with = |samples: &str| {
+        std::fs::write(&paths[1], samples).unwrap();
+        files::read(&paths)
+    };
+    assert!(with(ORIN_SAMPLE).unwrap().notes.is_empty());
+    let later = with(&ORIN_SAMPLE.replace("10:00:01", "10:20:01")).unwrap();
+    assert!(later.notes[0].contains("another run"));
+    let reversed = files::read(&[paths[1].clone(), paths[0].clone()]);
+    assert_eq!(reversed.unwrap().notes, later.notes);
+    let xavier = with("RAM 900/7772MB AUX@36C").unwrap_err();
+    assert!(xavier.message.contains("its chip differs"));
 }

@@ -134,3 +134,28 @@ fn a_torch_trace_keeps_nanoseconds_and_names_the_gpu_that_it_used() {
     );
     assert_eq!(record.gpu.unwrap().timeline.unwrap().span_ns, 4750);
 }
+
+#[test]
+fn several_runs_in_one_file_are_never_mixed_in_silence() {
+    let start = "==7== NVPROF is profiling process 7, command: ./app\n";
+    let empty = "==7== Profiling result:\nNo kernels were profiled.\n";
+    let nvprof = read(&[start, empty, start, NVPROF, start, NVPROF].concat());
+    assert_eq!(nvprof.kernels, read(NVPROF).kernels);
+    assert!(nvprof.notes[0].contains("3 runs"));
+    assert!(read(&[start, NVPROF].concat()).notes.is_empty());
+
+    assert!(read(&KERNEL_SUMMARY.repeat(2)).notes[0].contains("2 runs"));
+    let ncu = "ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n0,add,Duration,us,5\n";
+    assert!(read(ncu).notes.is_empty());
+    assert!(read(&ncu.repeat(2)).notes[0].contains("added up"));
+}
+
+#[test]
+fn nvprofs_text_may_have_commas_for_its_spaces() {
+    let text = "Time(%),Time,Calls,Avg,Min,Max,Name\n\
+        100.00%,1.5000ms,3,500.00us,400.00us,600.00us,axis(float*, int)\n";
+    assert_eq!(
+        brief(&read(text).kernels),
+        [("axis(float*, int)", 3, 1_500_000)]
+    );
+}

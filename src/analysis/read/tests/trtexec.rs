@@ -157,3 +157,31 @@ fn the_exports_of_a_run_join_its_log() {
     );
     assert_eq!(record.layers[1].precision, Some(Precision::Int8));
 }
+
+#[test]
+fn a_pasted_summary_takes_its_workload_from_the_last_line() {
+    let summary = &LOG[LOG.find("=== Performance").unwrap()..];
+    let precision = |flags: &str| {
+        let record = read(&format!("{} {flags}\n", summary.trim_end()));
+        assert_eq!(record.workload.name.as_deref(), Some("net.onnx"));
+        assert_eq!(record.versions["tensorrt"], "8.5.2");
+        record.workload.precision
+    };
+    assert_eq!(precision("--fp16"), Some(Precision::Fp16));
+    assert_eq!(precision("--fp16 --best"), Some(Precision::Int8));
+    assert_eq!(precision("..."), None);
+    let end = "[I] GPU Compute\n[I] median: 3.1 ms\n[I] total compute time: 3 s\n";
+    assert!(refusal(end).contains("without the latency"));
+}
+
+#[test]
+fn only_a_large_variation_is_noted() {
+    let notes = |percent: &str| {
+        let warning = format!(
+            "[W] * GPU compute time is unstable, with coefficient of variance = {percent}%.\n"
+        );
+        read(&LOG.replace("&&&& PASSED", &(warning + "&&&& PASSED"))).notes
+    };
+    assert!(notes("1.5").is_empty());
+    assert!(notes("12.34")[0].contains("varies by 12.3%"));
+}
