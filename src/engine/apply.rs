@@ -7,7 +7,7 @@ use super::{Engine, Outcome, Plan, StepReport, StepStatus, reboot};
 use crate::base::cause::Cause;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
-use crate::plan::{Probe, Verdict};
+use crate::plan::{Probe, Reaction, Verdict};
 use crate::transport::shell;
 
 impl Engine {
@@ -220,7 +220,7 @@ impl Engine {
             (verdict, is_unplanned) = (self.plan_step(step).await, true);
         }
         let report = StepReport::of(&step.id, &verdict);
-        let change = match verdict? {
+        let mut change = match verdict? {
             Verdict::Change(change) => change,
             Verdict::Deferred(why) => return Err(why),
             // An earlier step made this change along with its own, as one apt transaction does.
@@ -240,6 +240,12 @@ impl Engine {
         if is_unplanned {
             self.check_disk(&change.disk).await?;
             outcome.warnings.extend(change.warnings.iter().cloned());
+        }
+
+        let all = || steps.iter().map(|planned| &planned.step);
+        let reactions = self.run_with_probes(|answers| Reaction::all(all(), &change, answers));
+        for reaction in reactions.await? {
+            reaction.add_to(&mut change);
         }
 
         self.observer.activity(&change.summary);

@@ -10,7 +10,7 @@ use crate::engine::revert::{Reversal, Selection};
 use crate::plan::supply::Supply;
 use crate::plan::undo::Subject;
 use crate::plan::undo::path::{content, has_content, split_state};
-use crate::plan::{Change, Halt, Step, Verdict};
+use crate::plan::{Change, Halt, Reaction, Step, Verdict};
 use crate::resource::KNOWN_KINDS;
 
 impl FakeBoard {
@@ -98,11 +98,16 @@ impl FakeBoard {
     /// Returns false if a step asks for a new plan.
     fn carry_out(&mut self, steps: &[Step], supply: &Supply, done: &mut Plan) -> bool {
         for step in steps {
-            let verdict = self.verdict_in_turn(step, supply);
-            match &verdict {
+            let mut verdict = self.verdict_in_turn(step, supply);
+            match &mut verdict {
                 Verdict::Replan => return false,
                 Verdict::Deferred(why) => panic!("{} cannot be applied: {why}", step.id),
                 Verdict::Change(change) => {
+                    let reactions = Inquiry::new(self, supply)
+                        .run_with_probes(|answers| Reaction::all(steps.iter(), change, answers));
+                    for reaction in reactions.unwrap() {
+                        reaction.add_to(change);
+                    }
                     self.make(&step.id, change);
                     if let Verdict::Change(again) = self.verdict_in_turn(step, supply) {
                         panic!("after its change, {} would {}", step.id, again.summary);

@@ -91,6 +91,11 @@ impl FakeBoard {
                 self.sysctls.insert(sysctl_key(file), value.to_string());
             }
             ("resource/service.sh", [verb, unit]) => self.systemd.control(verb, unit),
+            ("service/watch.sh", [verb, unit, items @ ..]) => self.watch(verb, unit, items),
+            ("undo/restart.sh", ["restore", _, before, unit, items @ ..]) => {
+                self.restore_mark(before, unit, items);
+            }
+            ("systemctl daemon-reload", []) => self.systemd.reload(),
             ("resource/power-set.sh", [id]) => self.power_mode = id.parse().unwrap(),
             ("jetson_clocks", []) => self.are_clocks_pinned = true,
 

@@ -22,6 +22,7 @@ mod scripts;
 mod sshd;
 mod systemd;
 mod tests;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -45,6 +46,7 @@ pub struct FakeBoard {
     /// The libraries that were there when `ldconfig` last ran.
     pub loader_cache: Vec<String>,
     pub systemd: systemd::Systemd,
+    pub watches: watch::Watches,
     /// The running kernel's settings, by key.
     pub sysctls: BTreeMap<String, String>,
     pub python: python::Python,

@@ -165,6 +165,7 @@ impl FakeBoard {
             ("resource/show-service.sh", [unit, turns_off]) => {
                 printed(self.systemd.show(unit, *turns_off == "true"))
             }
+            ("service/outdated.sh", [unit, items @ ..]) => printed(self.outdated(unit, items)),
             ("is-enabled", [unit]) => tested(self.systemd.unit(unit).file == "enabled"),
             ("resource/power-modes.sh", []) => {
                 let modes = files.text("/etc/nvpmodel.conf");
@@ -250,6 +251,7 @@ impl FakeBoard {
                 let activity = self.systemd.unit(unit).activity;
                 either(activity.starts_with("activ"), "yes", "no")
             }
+            ("undo/restart.sh", [unit, ..]) => self.mark(unit),
             ("undo/power-mode.sh", _) => self.power_mode.to_string(),
             ("undo/clocks.sh", _) => either(self.are_clocks_pinned, "pinned", "free"),
             ("undo/apt.sh", names) => self.apt.state(names),

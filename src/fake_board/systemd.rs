@@ -39,6 +39,10 @@ impl Systemd {
             .push([stem(name), key, value].map(str::to_owned));
     }
 
+    pub(super) fn reload(&mut self) {
+        (self.properties).retain(|[_, key, _]| key != "NeedDaemonReload");
+    }
+
     /// Returns the units that stop when this one does.
     fn dependents(&self, name: &str) -> Vec<String> {
         let direct =

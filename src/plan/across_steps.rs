@@ -13,6 +13,7 @@ use crate::base::path::below;
 /// diffs of files in private folders.
 pub fn review(steps: &[Step], verdicts: &mut [Result<Verdict>], answers: &Answers) {
     fail_needless_waits(steps, verdicts, answers);
+    foresee(steps, verdicts, answers);
     let (mut claims, mut private) = (Claims::default(), Vec::new());
     for (step, verdict) in steps.iter().zip(verdicts.iter_mut()) {
         let Some(claim) = step.resource.claim() else {
@@ -39,6 +40,24 @@ pub fn review(steps: &[Step], verdicts: &mut [Result<Verdict>], answers: &Answer
             if !change.diff.is_empty() && paths(change).any(is_private) {
                 change.hide_diff();
             }
+        }
+    }
+}
+
+/// Gives each step that has nothing to change [the verdict](Resource::verdict_after) that the
+/// earlier changes will lead to.
+fn foresee(steps: &[Step], verdicts: &mut [Result<Verdict>], answers: &Answers) {
+    let mut earlier: Vec<&Change> = Vec::new();
+    for (step, verdict) in steps.iter().zip(verdicts) {
+        if matches!(
+            verdict,
+            Ok(Verdict::Satisfied | Verdict::SkippedWithWarning(_))
+        ) && let Some(foreseen) = step.resource.verdict_after(&earlier, answers)
+        {
+            *verdict = Ok(foreseen);
+        }
+        if let Ok(Verdict::Change(change)) = verdict {
+            earlier.push(change);
         }
     }
 }

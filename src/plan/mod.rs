@@ -8,6 +8,7 @@ pub mod claims;
 pub mod controller_tasks;
 pub mod fixed;
 pub mod probe;
+pub mod reaction;
 pub mod stage;
 pub mod supply;
 pub mod undo;
@@ -16,6 +17,7 @@ pub use change::{Change, Guard, NewParent, Op, Payload, Prefetch, Reboot, RootLo
 pub use claims::Claim;
 pub use fixed::{AlreadySatisfied, Skip};
 pub use probe::{Answers, Controller, ControllerTask, Halt, PathKind, PathState, Planned, Probe};
+pub use reaction::{Reaction, Split};
 
 use crate::artifact::lock::Pins;
 use crate::base::error::Error;
@@ -42,6 +44,22 @@ pub trait Resource {
     /// Returns the change that a satisfied step would make if an earlier step undid it. The plan
     /// shows that change's command, so that the user has seen every command that may run.
     fn change_if_undone(&self) -> Option<Change> {
+        None
+    }
+
+    /// Returns the verdict that a satisfied step will have once the `earlier` changes are made, if
+    /// that differs. Only a plan needs it, and it may use only the answers that `plan` has read.
+    fn verdict_after(&self, _earlier: &[&Change], _: &Answers) -> Option<Verdict> {
+        None
+    }
+
+    /// Returns what this step adds to any step's change, just before that change is made.
+    fn reaction_to(&self, _: &Change, _: &Answers) -> Planned<Option<Reaction>> {
+        Ok(None)
+    }
+
+    /// Splits this step in two, if a part of its work has to wait for one of the `later` steps.
+    fn split_around(&self, _later: &[Step], _: &Answers) -> Option<Split> {
         None
     }
 

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::{ResolveContext, Resolved};
 use crate::base::error::Error;
 use crate::base::secret::MaskedText;
-use crate::plan::{Planned, Skip, Step};
+use crate::plan::{Planned, Skip, Step, reaction};
 use crate::recipe::{RecipeStep, SecretStep, steps};
 use crate::resource::linux::secret_file::SecretFile;
 
@@ -66,6 +66,7 @@ pub fn resolve(context: &ResolveContext, resolved: &mut Resolved) -> Planned<()>
         }
         after_apt_changes |= effects.may_change_apt_config;
     }
+    reaction::split(&mut resolved.steps, context.answers);
     Ok(())
 }
 

@@ -32,6 +32,7 @@ const UNDO_KINDS: &[UndoKind] = &[
     linux::group::UNDO_MEMBER,
     linux::run::UNDO,
     linux::service::UNDO,
+    linux::watch::UNDO,
     linux::sysctl::UNDO,
     ssh::root::password::UNDO,
     apt::UNDO,

@@ -49,6 +49,7 @@ mod round_trips;
 mod same_board;
 mod secrets;
 mod sequences;
+mod services;
 mod sshd_editor;
 mod stand_ins;
 mod steps;

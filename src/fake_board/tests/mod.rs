@@ -13,6 +13,7 @@ mod paths;
 mod python;
 mod recipes;
 mod removals;
+mod restarts;
 mod revert;
 mod steps;
 mod system;

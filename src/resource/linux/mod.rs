@@ -24,3 +24,4 @@ pub mod service;
 pub mod sysctl;
 mod system_folders;
 pub mod unit;
+pub mod watch;

@@ -1,11 +1,15 @@
-//! Sets whether a systemd unit starts at boot, and whether it runs now.
+//! Sets whether a systemd unit starts at boot and whether it runs now, and makes changes to its files
+//! take effect.
 
-use super::unit::Unit;
+use super::unit::{Unit, is_file_of, is_restartable, is_unit_file};
+use super::watch::{UNIT, Watch, changed_paths, daemon_reload};
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::finding::Finding;
 use crate::plan::undo::{Subject, UndoDescription, UndoKind};
-use crate::plan::{Answers, Change, Op, Planned, Probe, Resource, Verdict};
+use crate::plan::{
+    Answers, Change, Guard, Op, Planned, Probe, Reaction, Resource, Split, Step, Verdict,
+};
 use crate::transport::{Job, Script, shell};
 
 /// The undo kind for a systemd unit. A subject's arguments are `enabled` or `running`, and the
@@ -17,11 +21,25 @@ pub const UNDO: UndoKind = UndoKind {
     ..UndoKind::new("service", || shell!("lib/unit.sh", "undo/service.sh"))
 };
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Service {
     pub name: String,
     pub enabled: Option<bool>,
     pub running: Option<bool>,
+    /// The files and folders whose change restarts the unit if it runs.
+    pub restart_on: Vec<String>,
+    pub on_unit_change: OnUnitChange,
+    /// Whether a later step sees to the restart.
+    pub is_restart_postponed: bool,
+}
+
+/// What happens to a running unit whose own file or drop-in has changed. systemd is always reloaded.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum OnUnitChange {
+    #[default]
+    Nothing,
+    Warn,
+    Restart,
 }
 
 /// Returns the script that has systemd enable, disable, start or stop a unit.
@@ -37,6 +55,61 @@ impl Service {
     fn turns_off(&self) -> bool {
         [self.enabled, self.running].contains(&Some(false))
     }
+
+    fn unit(&self, answers: &Answers) -> Planned<Unit> {
+        Unit::named(&self.name, self.turns_off(), answers)
+    }
+
+    fn watch(&self, with_unit: bool) -> Watch {
+        let own = (with_unit && is_restartable(&self.name)).then(|| UNIT.to_owned());
+        Watch {
+            unit: self.name.clone(),
+            items: own.into_iter().chain(self.restart_on.clone()).collect(),
+        }
+    }
+
+    /// Returns all that the step compares with what the unit was started with.
+    fn watched(&self) -> Watch {
+        self.watch(self.on_unit_change != OnUnitChange::Nothing)
+    }
+
+    /// Returns those of the watched files whose change leads to a restart.
+    fn restarting(&self) -> Watch {
+        self.watch(self.on_unit_change == OnUnitChange::Restart)
+    }
+
+    /// Returns the restart that the `outdated` items call for, and else any warning about them.
+    fn respond_to(
+        &self,
+        outdated: &[String],
+        unit: &Unit,
+    ) -> Planned<(Option<Change>, Option<Finding>)> {
+        let (name, restarting) = (unit.name(), self.restarting());
+        if self.is_restart_postponed || outdated.is_empty() || !unit.is_running() {
+            return Ok((None, None));
+        }
+        if !outdated.iter().any(|it| restarting.items.contains(it)) {
+            return Ok((None, Some(runs_old_unit(name))));
+        }
+        let job = Job::new(
+            format!("waiting for systemd to restart {name}"),
+            self.watched().script("restart"),
+        );
+        let mut change = Change::new(format!("restart {name}"))
+            .undo(restarting.subject())
+            .op(Op::Job(job));
+        let shown = outdated.iter().map(|item| match item.as_str() {
+            UNIT => "its unit file or a drop-in",
+            path => path,
+        });
+        let shown = Vec::from_iter(shown).join(", ");
+        change.details.push(format!("for a change to {shown}"));
+        change.guard = Guard::merge(
+            unit.guard(None, Some(false))?,
+            unit.guard(None, Some(true))?,
+        );
+        Ok((Some(change), None))
+    }
 }
 
 impl Resource for Service {
@@ -45,11 +118,13 @@ impl Resource for Service {
     }
 
     fn probes(&self, _: &Answers) -> Vec<Probe> {
-        vec![Probe::Script(Unit::probe(&self.name, self.turns_off()))]
+        let unit = Unit::probe(&self.name, self.turns_off());
+        let all = [unit].into_iter().chain(self.watched().probe());
+        all.map(Probe::Script).collect()
     }
 
     fn plan(&self, answers: &Answers) -> Planned<Verdict> {
-        let unit = Unit::named(&self.name, self.turns_off(), answers)?;
+        let unit = self.unit(answers)?;
         let (name, state) = (unit.name(), unit.property("UnitFileState"));
         // These have no switch: other units start them.
         let is_fixed = ["static", "indirect", "generated", "transient"].contains(&state);
@@ -98,14 +173,103 @@ impl Resource for Service {
             );
             change = change.undo(subject(aspect, name)).op(Op::Job(job));
         }
-        if verbs.is_empty() {
-            return Ok(no_switch.map_or(Verdict::Satisfied, Verdict::SkippedWithWarning));
+        let watched = self.watched();
+        if start == Some(true) && !watched.items.is_empty() {
+            change = change.run(watched.script("started"));
         }
-        change.summary = format!("{} {name}", verbs.join(" and "));
-        change.warnings.extend(no_switch);
         change.guard = unit.guard(enable, start)?;
+        let (restart, runs_old_unit) = self.respond_to(&watched.outdated(answers)?, &unit)?;
+        if let Some(restart) = restart {
+            verbs.push("restart");
+            change.absorb(restart);
+        }
+        change
+            .warnings
+            .extend(no_switch.into_iter().chain(runs_old_unit));
+        if !verbs.is_empty() {
+            change.summary = format!("{} {name}", verbs.join(" and "));
+        } else if unit.property("NeedDaemonReload") == "yes" {
+            change.summary = format!("have systemd read the changed files of {name}");
+            change = change.run(daemon_reload());
+        } else {
+            let warning = change.warnings.pop();
+            return Ok(warning.map_or(Verdict::Satisfied, Verdict::SkippedWithWarning));
+        }
         Ok(change.into())
     }
+
+    fn verdict_after(&self, earlier: &[&Change], answers: &Answers) -> Option<Verdict> {
+        let (unit, watched) = (self.unit(answers).ok()?, self.watched());
+        let is_changed = |item: &&String| match item.as_str() {
+            UNIT => {
+                (earlier.iter().flat_map(|it| changed_paths(it))).any(|it| unit.is_read_from(it))
+            }
+            path => earlier.iter().any(|it| Watch::touches(it, path, answers)),
+        };
+        let outdated = Vec::from_iter(watched.items.iter().filter(is_changed).cloned());
+        match self.respond_to(&outdated, &unit).ok()? {
+            (Some(restart), _) => Some(restart.into()),
+            (None, warning) => warning.map(Verdict::SkippedWithWarning),
+        }
+    }
+
+    /// A change to a watched file first notes what the unit runs with, so that the restart stays
+    /// owed if the run is cut off. It also records the restart that its own revert will need.
+    fn reaction_to(&self, change: &Change, answers: &Answers) -> Planned<Option<Reaction>> {
+        let mut changes_unit = false;
+        for path in changed_paths(change).filter(|path| is_unit_file(path)) {
+            changes_unit |= is_file_of(&self.name, path) || self.unit(answers)?.is_read_from(path);
+        }
+        let changes_file = (self.restart_on.iter()).any(|it| Watch::touches(change, it, answers));
+        let may_change_file = change.command.is_some() && !self.restart_on.is_empty();
+        let reacts = changes_unit || changes_file || may_change_file;
+        Ok(reacts.then(|| Reaction {
+            undo: (change.irreversible.is_none()).then(|| self.restarting().subject()),
+            before: self.watched().script("before"),
+            after: changes_unit.then(daemon_reload),
+        }))
+    }
+
+    /// The restart waits for the last step that manages a watched file. A later command may or may
+    /// not change one, so there the unit is only looked at once more.
+    fn split_around(&self, later: &[Step], answers: &Answers) -> Option<Split> {
+        let watched = self.watched();
+        let writer = later
+            .iter()
+            .rposition(|it| watched.is_managed_by(it, answers));
+        let is_command =
+            |step: &Step| !self.restart_on.is_empty() && step.resource.change_if_undone().is_some();
+        let after = writer.or_else(|| later.iter().rposition(is_command))?;
+        let first = Self {
+            is_restart_postponed: writer.is_some(),
+            ..self.clone()
+        };
+        let second = Self {
+            enabled: None,
+            running: None,
+            ..self.clone()
+        };
+        Some(Split {
+            first: Box::new(first),
+            after,
+            second: Step {
+                id: format!("restart:{}", self.name),
+                resource: Box::new(second),
+            },
+        })
+    }
+}
+
+fn runs_old_unit(name: &str) -> Finding {
+    Finding::warning(
+        Cause::NotInEffect,
+        format!(
+            "the unit file of {name} or a drop-in has changed, but a version 1 recipe does not restart it for that"
+        ),
+        format!(
+            "run `sudo systemctl restart {name}`, or give the recipe `version: 2`, or list the file under `restart_on`"
+        ),
+    )
 }
 
 fn no_switch(unit: &Unit) -> Finding {

@@ -32,6 +32,39 @@ fn split(name: &str) -> (&str, Option<&str>) {
     }
 }
 
+/// Whether a path is a file of the unit called `name`: the unit's own file, its template, or a
+/// drop-in of either. Only the path's last parts count, since a unit's file may be linked from anywhere.
+pub fn is_file_of(name: &str, path: &str) -> bool {
+    let (stem, kind) = split(name);
+    let kind = kind.unwrap_or("service");
+    let template = stem.split_inclusive('@').next().unwrap_or(stem);
+    let mut parts = path.rsplit('/');
+    let owner = match parts.next() {
+        Some(file) if file.ends_with(".conf") => parts.next().and_then(|it| it.strip_suffix(".d")),
+        file => file,
+    };
+    owner.is_some_and(|owner| {
+        [stem, template]
+            .map(|it| (it, Some(kind)))
+            .contains(&split(owner))
+    })
+}
+
+/// Whether a path is named like the file of some unit, or like a drop-in.
+pub fn is_unit_file(path: &str) -> bool {
+    let mut names = path.rsplit('/').take(2).map(|it| it.trim_end_matches(".d"));
+    names.any(|name| split(name).1.is_some() && is_file_of(name, path))
+}
+
+/// Whether a restart is the way to make this unit's new files take effect. Restarting a mount or a
+/// target would take down all that rests on it.
+pub fn is_restartable(name: &str) -> bool {
+    matches!(
+        split(name).1,
+        None | Some("service" | "socket" | "timer" | "path")
+    )
+}
+
 pub struct Unit {
     properties: HashMap<String, String>,
     /// The running units that stop when this one does.
@@ -108,6 +141,13 @@ impl Unit {
     pub fn is_transient(&self) -> bool {
         let id = self.property("Id");
         id.ends_with(".scope") || id.starts_with("ssh@")
+    }
+
+    /// Whether systemd reads this unit from `path`, or would if that file were there.
+    pub fn is_read_from(&self, path: &str) -> bool {
+        let is_named_so = (self.listed(&["Id", "Names"])).any(|name| is_file_of(name, path));
+        let is_searched = path.contains("/systemd/system/") && !path.contains(".wants/");
+        (is_named_so && is_searched) || path == self.property("FragmentPath")
     }
 
     pub fn is_running(&self) -> bool {

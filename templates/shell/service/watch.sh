@@ -1,0 +1,21 @@
+# shellcheck shell=sh
+# `before` comes before a change to the unit's files, and `started` after the unit's start.
+# Arguments: before|started|restart UNIT ITEM...
+
+verb=$1
+look_at "$2"
+shift 2
+case $verb in
+before)
+    note_before_change "$@"
+    set_mark
+    ;;
+started) note_start "$@" ;;
+restart)
+    set_mark
+    # systemd tells a changed unit by its time, and can miss one.
+    systemctl daemon-reload
+    restart_unit
+    note_start "$@"
+    ;;
+esac
