@@ -11,6 +11,8 @@ sources:
   jetson-stats: github.com/rbonghi/jetson_stats
   jetson-gpio: github.com/NVIDIA/jetson-gpio
   jetson-containers: github.com/dusty-nv/jetson-containers
+  container-toolkit: github.com/NVIDIA/nvidia-container-toolkit
+  moby: github.com/moby/moby, numbers 49557 and 49621
   edge-llm: platform detection in NVIDIA's TensorRT Edge-LLM
   tensorrt: github.com/NVIDIA/TensorRT
   ncu-manual: docs.nvidia.com/nsight-compute

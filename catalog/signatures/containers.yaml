@@ -6,6 +6,7 @@ causes:
     advice:
       - when: [default-runtime]
         summary: NVIDIA's runtime is not Docker's default, so image builds get neither the GPU nor its libraries.
+        jsetup: "Add the step `docker: true` to the recipe."
         by_hand: >-
           Run `sudo nvidia-ctk runtime configure --runtime=docker --set-as-default`, or add `"default-runtime": "nvidia"` beside
           `runtimes` in /etc/docker/daemon.json. Then run `sudo systemctl restart docker`; `docker info` shows the default.
@@ -74,14 +75,14 @@ causes:
           driver files. Outside a container, bring all `nvidia-l4t-*` packages to one version.
       - when: [driver-library]
         summary: The GPU driver's libraries or devices are missing, as in a container that runs or builds without NVIDIA's runtime.
-        jsetup: "Run `jsetup doctor` on the host; the step `apt: [nvidia-container]` installs the runtime."
+        jsetup: "Run `jsetup doctor` on the host; the step `docker: true` installs the runtime."
         by_hand: >-
           use `--runtime nvidia` and an image for the host's L4T. For `docker build`, set `"default-runtime": "nvidia"` in
           /etc/docker/daemon.json, restart Docker, and build with DOCKER_BUILDKIT=0. If the host itself lacks the library,
           reinstall {{ package }} there. On JetPack 4 the host also needs its `nvidia-container-csv-*` packages.
       - when: [no-docker]
         summary: Docker is not installed or not running; a JetPack 6 that was flashed from a PC comes without it.
-        jsetup: "Add the step `apt: [docker.io, nvidia-container]` to the recipe."
+        jsetup: "Add the step `docker: true` to the recipe."
         by_hand: >-
           install those, run `sudo nvidia-ctk runtime configure --runtime=docker` and `sudo systemctl enable --now docker`. If it
           does not start, give `sudo journalctl -u docker` to `jsetup explain`.
@@ -102,7 +103,7 @@ causes:
           of `nvidia-container-toolkit` and `libnvidia-container-tools` (`apt-cache madison` lists them), and restart Docker.
           Use apt's Docker, not the snap.
       - summary: The container could not start with the GPU; NVIDIA's runtime is missing or does not fit the image.
-        jsetup: "Add the step `apt: [nvidia-container]` to the recipe; `jsetup facts` shows the L4T that the image must match."
+        jsetup: "Add the step `docker: true` to the recipe; `jsetup facts` shows the L4T that the image must match."
         by_hand: >-
           run `sudo apt install nvidia-container` (or `nvidia-container-toolkit`) and `sudo nvidia-ctk runtime configure
           --runtime=docker` (JetPack 4 has `nvidia-docker2` for that), and restart Docker. Use `--runtime nvidia` rather than
@@ -295,7 +296,7 @@ causes:
     advice:
       - when: [raw-table]
         summary: Docker 28 needs the iptables `raw` table and ipset modules, which the kernels of JetPack 6.2 and older lack.
-        jsetup: "`jsetup doctor` checks Docker against the kernel's modules."
+        jsetup: "The step `docker: true` has Docker 28.0.2 and later do without them, which weakens the isolation of ports."
         by_hand: >-
           go back to Docker 27.5.1 (`docker-ce` and `docker-ce-cli` 5:27.5.1) and `apt-mark hold` both, or move to JetPack 6.2.1.
           `--network host` avoids it for one run or build. From 28.0.2, `DOCKER_INSECURE_NO_IPTABLES_RAW=1` in the service's
@@ -307,6 +308,7 @@ causes:
           it is Docker 28.0.0, go back to 27.5.1. If you edited /etc/docker/daemon.json, check its syntax.
           `sudo journalctl -u docker | jsetup explain` shows the daemon's own reason.
       - summary: Docker cannot set up its network, because the Tegra kernel lacks what this iptables needs.
+        jsetup: "Add the step `docker: true` to the recipe."
         by_hand: >-
           Run `sudo update-alternatives --set iptables /usr/sbin/iptables-legacy`, the same for ip6tables, and restart Docker. If
           it is legacy already, go back to Docker 27.5.1; a kernel of your own needs Docker's netfilter modules.
@@ -337,7 +339,7 @@ causes:
   - id: docker-permission
     advice:
       - summary: This user may not use Docker's socket.
-        jsetup: "Add the step `group: {name: docker, members: [USER]}` to the recipe. The group is as powerful as root."
+        jsetup: "Add the step `docker: {users: [USER]}` to the recipe. The group is as powerful as root."
         by_hand: run `sudo usermod -aG docker $USER` and log in again, or run the command with sudo.
     signatures:
       - phrases: |

@@ -1,8 +1,6 @@
 //! Checks that a container fits the board that it runs on, or that a board can start containers
 //! with the GPU.
 
-use serde_json::json;
-
 use super::{CheckContext, CheckResult, Problem, Remedy};
 use crate::base::cause::Cause;
 use crate::jetpack::catalog::catalog;
@@ -70,26 +68,32 @@ fn inside(context: &CheckContext) -> Planned<CheckResult> {
 }
 
 fn runtime(context: &CheckContext) -> Planned<CheckResult> {
-    let found = context.glob(&["/usr/bin/dockerd", "/usr/bin/nvidia-container-runtime"])?;
+    let found = context.glob(&[
+        "/usr/bin/dockerd",
+        "/usr/sbin/dockerd",
+        "/usr/bin/nvidia-container-runtime",
+    ])?;
     let has = |name| found.iter().any(|path| path.ends_with(name));
     if context.l4t().is_none() || !has("dockerd") {
         return Ok(CheckResult::DoesNotApply);
     }
     let register = "run `sudo nvidia-ctk runtime configure --runtime=docker`, and restart Docker";
     if !has("nvidia-container-runtime") {
-        let remedy = Remedy::step(json!({"apt": ["nvidia-container"]}));
         return CheckResult::problem(
             Problem::warning(
                 Cause::ContainerRuntime,
                 "Docker is installed without NVIDIA's runtime, so containers get no GPU",
             )
-            .fixed_by(remedy, format!("install nvidia-container, {register}")),
+            .fixed_by(
+                Remedy::docker(),
+                format!("install nvidia-container-toolkit, {register}"),
+            ),
         );
     }
     if !context.read("/etc/docker/daemon.json")?.contains("nvidia") {
         let summary = "/etc/docker/daemon.json does not name NVIDIA's runtime, so `--runtime nvidia` is refused";
         return CheckResult::problem(
-            Problem::warning(Cause::ContainerRuntime, summary).fix(register),
+            Problem::warning(Cause::ContainerRuntime, summary).fixed_by(Remedy::docker(), register),
         );
     }
     CheckResult::ok("Docker has NVIDIA's runtime")

@@ -36,6 +36,10 @@ impl Remedy {
         Self::new("steps", json!([step]))
     }
 
+    pub(super) fn docker() -> Self {
+        Self::step(json!({"docker": true}))
+    }
+
     pub(super) fn profilers() -> Self {
         Self::new("toolchain", "auto")
     }
@@ -45,6 +49,7 @@ impl Remedy {
         match self.section {
             "toolchain" if self.value == "auto" => Some("mnist"),
             "pytorch" => Some("torch"),
+            "steps" if self.value == Self::docker().value => Some("docker"),
             _ => None,
         }
     }

@@ -33,6 +33,7 @@ const LOGIN: &str = "jsetup-login-environment";
 #[test]
 fn docker_is_checked_by_the_modules_of_the_kernel() {
     let (legacy, nft) = ("/usr/sbin/iptables-legacy", "/usr/sbin/iptables-nft");
+    let mended = "docker-iptables -> steps: [{docker: true}]";
     for (version, iptables, rest, expected) in [
         ("", legacy, "modules listed", "does not apply"),
         ("5:27.5.1-1~ubuntu", legacy, "modules listed", ""),
@@ -51,7 +52,8 @@ fn docker_is_checked_by_the_modules_of_the_kernel() {
         ("28.2.2-0ubuntu1", legacy, "modules listed\nwithout raw", ""),
         ("28.2.2-0ubuntu1", legacy, "without iptables", ""),
         ("28.2.2-0ubuntu1", legacy, "", "unchecked"),
-        ("24.0.5-0ubuntu1", nft, "modules listed", "docker-iptables"),
+        ("24.0.5-0ubuntu1", nft, "modules listed", mended),
+        ("28.2.2-0ubuntu1", legacy, "modules listed", mended),
         (
             "29.1.3-0ubuntu1",
             nft,

@@ -96,6 +96,8 @@ impl FakeBoard {
                 self.restore_mark(before, unit, items);
             }
             ("systemctl daemon-reload", []) => self.systemd.reload(),
+            _ if name.starts_with("docker/") => self.change_docker(name, &arguments),
+            ("use-legacy", [_]) => self.docker.uses_nft = false,
             ("resource/power-set.sh", [id]) => self.power_mode = id.parse().unwrap(),
             ("jetson_clocks", []) => self.are_clocks_pinned = true,
 

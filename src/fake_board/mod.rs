@@ -9,6 +9,7 @@ mod apt;
 mod changes;
 mod controller;
 mod copies;
+mod docker;
 mod edits;
 mod files;
 mod first_day;
@@ -49,6 +50,7 @@ pub struct FakeBoard {
     pub watches: watch::Watches,
     /// The running kernel's settings, by key.
     pub sysctls: BTreeMap<String, String>,
+    pub docker: docker::Docker,
     pub python: python::Python,
     pub first_day: first_day::FirstDay,
     pub power_mode: u32,

@@ -166,6 +166,7 @@ impl FakeBoard {
                 printed(self.systemd.show(unit, *turns_off == "true"))
             }
             ("service/outdated.sh", [unit, items @ ..]) => printed(self.outdated(unit, items)),
+            _ if name.starts_with("docker/") => printed(self.ask_docker(name, &arguments)),
             ("is-enabled", [unit]) => tested(self.systemd.unit(unit).file == "enabled"),
             ("resource/power-modes.sh", []) => {
                 let modes = files.text("/etc/nvpmodel.conf");
@@ -252,6 +253,9 @@ impl FakeBoard {
                 either(activity.starts_with("activ"), "yes", "no")
             }
             ("undo/restart.sh", [unit, ..]) => self.mark(unit),
+            ("undo/docker.sh", []) => self.mark("docker.service"),
+            ("undo/docker-data.sh", []) => self.docker_roots().join("\n"),
+            ("undo/alternative.sh", _) => either(self.docker.uses_nft, "auto", "legacy"),
             ("undo/power-mode.sh", _) => self.power_mode.to_string(),
             ("undo/clocks.sh", _) => either(self.are_clocks_pinned, "pinned", "free"),
             ("undo/apt.sh", names) => self.apt.state(names),

@@ -26,6 +26,7 @@ const INLINE: &[(&str, &str)] = &[
     ("reboot", "systemctl reboot"),
     ("sh", "| sh /dev/fd/4"),
     ("touch", ": >\"$1\""),
+    ("use-legacy", "update-alternatives --set"),
     ("write-sysctl", "env printf"),
 ];
 

@@ -140,6 +140,7 @@ pub enum Verify {
     Cuda,
     Mnist,
     Torch,
+    Docker,
 }
 
 /// One item of a recipe's `steps`.

@@ -151,6 +151,7 @@ pub(super) fn sections(recipe: &Recipe) -> Json {
             Verify::Cuda => "cuda",
             Verify::Mnist => "mnist",
             Verify::Torch => "torch",
+            Verify::Docker => "docker",
         }).collect::<Json>(),
     })
 }

@@ -71,7 +71,7 @@ fn sections() -> Json {
         "power": about("Sets the power mode, which is `max` or the name of an nvpmodel mode.", any([text(), map(&[], json!({"mode": text(), "pin_clocks": flag()}))])),
         "steps": about("Lists further changes, which are made in order and as root.", one_or_list(reference("step"))),
         "host": about("Installs the tools on the workstation that match those of the boards.", map(&[], json!({"toolchain": toolchain, "ssh": text(), "prefix": text()}))),
-        "verify": about("Lists the proofs that run after the changes.", one_or_list(json!({"enum": ["cuda", "mnist", "torch"]}))),
+        "verify": about("Lists the proofs that run after the changes.", one_or_list(json!({"enum": ["cuda", "mnist", "torch", "docker"]}))),
     })
 }
 

@@ -145,6 +145,7 @@ pub fn resolve(recipe: &Recipe, facts: &Facts, answers: &Answers) -> Planned<Res
         }
         outcome => outcome?,
     }
+    nvidia_source::add_for_steps(&mut context, &mut resolved)?;
     if for_designer.is_some() {
         dl_designer::resolve(&context, &mut resolved)?;
     }

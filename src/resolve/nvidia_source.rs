@@ -57,6 +57,19 @@ pub fn add_source(context: &mut ResolveContext, resolved: &mut Resolved) -> Resu
     Ok(source)
 }
 
+/// Adds that step if one of the recipe's own steps needs it, and no section has added it.
+pub fn add_for_steps(context: &mut ResolveContext, resolved: &mut Resolved) -> Result<()> {
+    let mut steps = context.recipe.active_steps();
+    let is_needed = steps.any(|step| step.action.effects().needs_nvidia_source);
+    if is_needed && !context.facts.container && Board::of(context.facts).is_ok() {
+        let id = Step::new(source(context)?).id;
+        if resolved.steps.iter().all(|step| step.id != id) {
+            add_source(context, resolved)?;
+        }
+    }
+    Ok(())
+}
+
 /// Returns the names of the packages in NVIDIA's repository for this release.
 pub fn offered(context: &ResolveContext) -> Planned<Vec<String>> {
     let files = context.apt.planned_files(context.answers)?;

@@ -1,6 +1,7 @@
 //! The resources: each thing that jsetup can manage on a target.
 
 pub mod apt;
+pub mod docker;
 pub mod linux;
 pub mod nvidia;
 mod package_undo;
@@ -40,6 +41,9 @@ const UNDO_KINDS: &[UndoKind] = &[
     apt::removal::UNDO,
     apt::default_cuda::UNDO,
     python::UNDO,
+    docker::daemon::UNDO,
+    docker::data::UNDO,
+    docker::network::UNDO_ALTERNATIVE,
     nvidia::power::UNDO_MODE,
     nvidia::power::UNDO_CLOCKS,
 ];

@@ -132,6 +132,11 @@ async fn prove(
     let workload = match verify {
         Verify::Cuda => KnownWorkload::Cuda,
         Verify::Mnist => KnownWorkload::Mnist,
+        Verify::Docker => {
+            let (session, observer) = (&mut engine.session, &*engine.observer);
+            let proof = profile::proof::docker::prove(session, options.timeout, observer).await?;
+            return Ok(vec![proof]);
+        }
         Verify::Torch => {
             let proof = super::torch_proof::run(engine, setup, options, report).await?;
             return Ok(vec![proof.of("torch")]);

@@ -141,6 +141,8 @@ impl Reversal {
         });
         let mut restores = HashMap::new();
         for (position, (run, entry)) in entries.iter().enumerate() {
+            let mut kinds = entry.records.iter().flat_map(|it| it.subject.kind());
+            let stays_together = kinds.any(|kind| kind.keeps_its_change_together);
             for (order, record) in entry.records.iter().enumerate() {
                 if record.changed_nothing() {
                     continue;
@@ -157,9 +159,8 @@ impl Reversal {
                 }
                 // sshd's latest configuration may rest on a group or a key that came after its
                 // first change, so it has to go before those do.
-                if entry.guard.as_ref().is_some_and(|guard| guard.reload_sshd)
-                    && is_file(&record.before)
-                {
+                let reloads_sshd = entry.guard.as_ref().is_some_and(|guard| guard.reload_sshd);
+                if stays_together || (reloads_sshd && is_file(&record.before)) {
                     *place = (position, order);
                 }
             }

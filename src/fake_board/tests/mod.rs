@@ -3,6 +3,7 @@
 mod access;
 mod apt_source;
 mod apt_states;
+mod docker;
 mod downloads;
 mod edits;
 mod first_day;

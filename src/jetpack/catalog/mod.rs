@@ -2,6 +2,7 @@
 
 mod apt;
 mod describe;
+mod docker;
 mod entry;
 mod library;
 mod pattern;
@@ -38,6 +39,7 @@ pub use workstation::{AptSource, PackageRole, WorkstationPackage, WorkstationSup
 /// The built-in catalog. Each of its files is parsed when it is first needed.
 pub struct Catalog {
     releases: LazyLock<release::File>,
+    docker: LazyLock<docker::Docker>,
     socs: LazyLock<soc::File>,
     tools: LazyLock<support::File>,
     libraries: LazyLock<library::File>,
@@ -51,6 +53,7 @@ pub struct Catalog {
 pub fn catalog() -> &'static Catalog {
     static CATALOG: Catalog = Catalog {
         releases: LazyLock::new(|| entry::load(include_str!("../../../catalog/releases.yaml"))),
+        docker: LazyLock::new(|| entry::load(include_str!("../../../catalog/docker.yaml"))),
         socs: LazyLock::new(|| entry::load(include_str!("../../../catalog/socs.yaml"))),
         tools: LazyLock::new(|| entry::load(include_str!("../../../catalog/tools.yaml"))),
         libraries: LazyLock::new(|| entry::load(include_str!("../../../catalog/libraries.yaml"))),

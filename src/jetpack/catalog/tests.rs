@@ -48,6 +48,10 @@ fn every_file_has_a_version_and_every_entry_a_source() {
             include_str!("../../../catalog/libraries.yaml"),
             "tools needs packages",
         ),
+        (
+            include_str!("../../../catalog/docker.yaml"),
+            "releases raw_table",
+        ),
         (include_str!("../../../catalog/hosts.yaml"), "hosts"),
         (include_str!("../../../catalog/wheels.yaml"), "wheels"),
         (

@@ -107,6 +107,9 @@ pub struct UndoKind {
     /// Returns the user's own command that a restore runs, as it is shown. The script runs it only
     /// with the further argument `agreed`, which no rollback gives.
     pub command: Option<fn(&Subject) -> String>,
+    /// Whether all the subjects of a change to this one must be restored along with it, even those
+    /// that an earlier change touched first.
+    pub keeps_its_change_together: bool,
 }
 
 impl UndoKind {
@@ -123,6 +126,7 @@ impl UndoKind {
             may_come_to_matter_for_logins: false,
             starts_or_stops_units: |_| false,
             command: None,
+            keeps_its_change_together: false,
         }
     }
 }

@@ -11,9 +11,9 @@ use crate::base::error::Error;
 /// The result of running one workload under one profiler.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Proof {
-    /// The tool that was proved: `ncu`, `nsys`, `nvprof`, `torch` or `host`.
+    /// The tool that was proved: `ncu`, `nsys`, `nvprof`, `torch`, `docker` or `host`.
     pub tool: String,
-    /// The workload: `cuda`, `mnist` or `torch`, or under `profile` the name of the program or model.
+    /// The workload: `cuda`, `mnist`, `torch` or `docker`, or under `profile` the name of the program or model.
     /// It is null for `host`, which runs none.
     pub workload: Option<String>,
     pub status: ProofStatus,

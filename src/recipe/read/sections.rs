@@ -255,6 +255,7 @@ fn verify(node: &Node) -> Result<Vec<Verify>> {
                 ("cuda", Verify::Cuda),
                 ("mnist", Verify::Mnist),
                 ("torch", Verify::Torch),
+                ("docker", Verify::Docker),
             ],
         )
     })

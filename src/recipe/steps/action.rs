@@ -83,6 +83,8 @@ pub struct Effects<'a> {
     pub apt_source: Option<Source>,
     /// The Debian packages that the step removes. No other step may install them.
     pub removes_packages: Vec<String>,
+    /// Whether the step installs packages from NVIDIA's repository on a Jetson.
+    pub needs_nvidia_source: bool,
 }
 
 impl<'a> Effects<'a> {

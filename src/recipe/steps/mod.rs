@@ -10,6 +10,7 @@ mod apt;
 mod apt_source;
 mod desktop;
 mod directory;
+mod docker;
 mod download;
 mod fan;
 mod file;
@@ -47,6 +48,7 @@ pub const KINDS: &[Kind] = &[
     Kind::of::<fan::FanStep>(),
     Kind::of::<sysctl::SysctlStep>(),
     Kind::of::<service::ServiceStep>(),
+    Kind::of::<docker::DockerStep>(),
     Kind::of::<download::DownloadStep>(),
     Kind::of::<pip::PipStep>(),
     Kind::of::<run::RunStep>(),

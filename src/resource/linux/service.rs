@@ -38,6 +38,8 @@ pub struct Service {
 pub enum OnUnitChange {
     #[default]
     Nothing,
+    /// Another resource writes the unit's files, and sees to the reload and the restart.
+    HandledElsewhere,
     Warn,
     Restart,
 }
@@ -70,7 +72,7 @@ impl Service {
 
     /// Returns all that the step compares with what the unit was started with.
     fn watched(&self) -> Watch {
-        self.watch(self.on_unit_change != OnUnitChange::Nothing)
+        self.watch([OnUnitChange::Warn, OnUnitChange::Restart].contains(&self.on_unit_change))
     }
 
     /// Returns those of the watched files whose change leads to a restart.
@@ -216,6 +218,9 @@ impl Resource for Service {
     /// A change to a watched file first notes what the unit runs with, so that the restart stays
     /// owed if the run is cut off. It also records the restart that its own revert will need.
     fn reaction_to(&self, change: &Change, answers: &Answers) -> Planned<Option<Reaction>> {
+        if self.on_unit_change == OnUnitChange::HandledElsewhere {
+            return Ok(None);
+        }
         let mut changes_unit = false;
         for path in changed_paths(change).filter(|path| is_unit_file(path)) {
             changes_unit |= is_file_of(&self.name, path) || self.unit(answers)?.is_read_from(path);

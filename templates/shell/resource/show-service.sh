@@ -4,7 +4,7 @@
 # follow, each after an empty line.
 # Arguments: NAME TURNS_OFF
 
-properties=Id,Names,LoadState,ActiveState,ExecStart,Wants,Requires,WantedBy,RequiredBy,TriggeredBy,Conflicts,ConflictedBy,FragmentPath,NeedDaemonReload
+properties=Id,Names,LoadState,ActiveState,SubState,ExecStart,Wants,Requires,WantedBy,RequiredBy,TriggeredBy,Conflicts,ConflictedBy,FragmentPath,NeedDaemonReload
 unit=$(real_unit "$1")
 shown=$(systemctl show -p $properties -- "$unit")
 printf '%s\n' "$shown" | unquoted

@@ -1,5 +1,6 @@
 //! Tests on the board with a kernel of its own, all in the heavy tier.
 
+mod docker;
 mod main_job;
 mod power_cuts;
 mod traits;

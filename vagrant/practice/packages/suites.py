@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..deb import Package, script
 from ..kinds import RELEASES, UBUNTUS, Release
-from . import cuda, l4t, nsight, tensorrt, ubuntu
+from . import containers, cuda, l4t, nsight, tensorrt, ubuntu
 from .versions import TOOLKIT_NSYS
 
 
@@ -66,6 +66,7 @@ def common(release: Release) -> list[Package]:
         *tools,
         *wrappers,
         *(Package(name, release.jetpack, 200, members) for name, members in groups.items()),
+        *containers.nvidia(release),
         *l4t.multimedia(release),
         *l4t.desktop_drivers(release),
         Package("lab-kernel-module", "1.0-1", 90, [f"nvidia-l4t-kernel (= {newest_kernel})"]),

@@ -13,7 +13,7 @@ use crate::profile::scratch::{Scratch, TimeBudget, locate};
 use crate::profile::tools::installed::ProofRun;
 use crate::profile::tools::invocation::words;
 use crate::transport::Script;
-use outcome::ProgramResult;
+pub(super) use outcome::ProgramResult;
 
 const PROGRAM: &str = include_str!("../../../../templates/python/cuda_proof.py");
 const KERNEL: &str = "jsetup_proof";
@@ -22,10 +22,9 @@ const KERNEL: &str = "jsetup_proof";
 const PYTHONS: [&str; 2] = ["/usr/bin/python3", "python3"];
 const INSTALL_PYTHON: &str = "add the step `apt: [python3]` to the recipe";
 
-/// Uploads the Python program that launches jsetup's CUDA kernel, and runs it once without a
-/// profiler. Returns its command line if the kernel's result was right, and otherwise an error that
-/// says why it failed.
-pub async fn workload(scratch: &mut Scratch<'_>, timeout: Duration) -> Result<Vec<String>> {
+/// Uploads the Python program that launches jsetup's CUDA kernel. Returns the paths of the board's
+/// Python and of the program.
+pub(super) async fn upload(scratch: &mut Scratch<'_>) -> Result<(String, String)> {
     let python = locate(scratch.session, &PYTHONS).await?.ok_or_else(|| {
         let message = "python3, which launches jsetup's kernel, is not on the board";
         Error::new(Cause::PythonUnusable, message).help(INSTALL_PYTHON)
@@ -38,7 +37,14 @@ pub async fn workload(scratch: &mut Scratch<'_>, timeout: Duration) -> Result<Ve
         let error = Error::new(Cause::DiskFull, message).help("free some space under /var");
         return Err(error.output(saved.stderr));
     }
+    Ok((python, program))
+}
 
+/// Uploads the Python program that launches jsetup's CUDA kernel, and runs it once without a
+/// profiler. Returns its command line if the kernel's result was right, and otherwise an error that
+/// says why it failed.
+pub async fn workload(scratch: &mut Scratch<'_>, timeout: Duration) -> Result<Vec<String>> {
+    let (python, program) = upload(scratch).await?;
     let command = words(&[&python, "-I", "-B", &program, &result_file(scratch)]);
     let title = "running jsetup's kernel without a profiler";
     let run = scratch
