@@ -10,6 +10,7 @@ mod ci;
 mod closing_login;
 mod command_line;
 mod compare;
+mod docker;
 mod doctor;
 mod downloads;
 mod emulated;

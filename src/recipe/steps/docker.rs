@@ -61,17 +61,13 @@ impl Syntax for DockerStep {
 
 impl Action for DockerStep {
     fn steps(&self, context: &StepContext) -> Planned<Vec<Step>> {
-        let skip = |reason: &str| {
-            let (id, reason) = (Self::KEY.to_owned(), reason.to_owned());
-            Ok(vec![Step::new(Skip { id, reason })])
-        };
         let facts = context.facts;
         let Some(Settings { data_root, users }) = &self.0 else {
-            return skip("`docker: false` leaves Docker as it is");
+            return Ok(vec![Step::new(Skip {
+                id: Self::KEY.to_owned(),
+                reason: "`docker: false` leaves Docker as it is".to_owned(),
+            })]);
         };
-        if facts.container {
-            return skip("Docker belongs to the board itself, and this is a container");
-        }
         let l4t = (facts.l4t.as_ref()).filter(|_| facts.platform == Platform::Jetson);
         let release = l4t.map(|l4t| catalog().docker().on(l4t));
         let cdi_mode = release.and_then(|it| it.cdi_mode.as_deref());
@@ -115,6 +111,7 @@ impl Action for DockerStep {
 
     fn effects(&self) -> Effects<'_> {
         Effects {
+            board_only: self.0.is_some().then_some(Self::KEY),
             needs_nvidia_source: self.0.is_some(),
             ..Effects::default()
         }

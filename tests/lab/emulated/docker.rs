@@ -142,19 +142,11 @@ fn the_traps_of_a_used_board_are_mended_or_explained() {
 
 #[test]
 #[ignore = "heavy tier"]
-fn a_fresh_jetpack_7_gets_docker_and_a_revert_keeps_its_volumes() {
-    let board = Board::boot_with("orin-r39.2", &["--emulated"]);
+fn a_fresh_board_gets_docker_and_a_revert_keeps_its_volumes() {
+    let board = Board::boot_emulated(&[]);
     add_ssd(&board);
     let recipe = format!("{ON_SSD}\nverify: [docker]");
     assert_eq!(apply(&board, &recipe).success().proven_tools(), ["docker"]);
-    board.sh("grep -q nvidia.com/gpu /var/run/cdi/nvidia.yaml");
-
-    board.apt_install("nvidia-container");
-    let ran = board.sh("systemctl show -p ExecMainPID --value nv-install-docker");
-    assert_eq!(ran, "0");
-    board.sh("apt-get purge -qq nvidia-container; rm /var/run/cdi/nvidia.yaml");
-    apply(&board, ON_SSD).success().changed(1);
-    board.sh("grep -q nvidia.com/gpu /etc/cdi/nvidia.yaml");
 
     board.sh(&format!(
         "{IMPORT} tiny; docker run --rm -v notes:/v tiny sh -c 'echo kept >/v/note'"
