@@ -202,15 +202,29 @@ impl Resource for Service {
 
     fn verdict_after(&self, earlier: &[&Change], answers: &Answers) -> Option<Verdict> {
         let (unit, watched) = (self.unit(answers).ok()?, self.watched());
-        let is_changed = |item: &&String| match item.as_str() {
-            UNIT => {
-                (earlier.iter().flat_map(|it| changed_paths(it))).any(|it| unit.is_read_from(it))
-            }
-            path => earlier.iter().any(|it| Watch::touches(it, path, answers)),
+        let changed = |test: fn(&Change, &str, &Answers) -> bool| {
+            let is_changed = |item: &&String| match item.as_str() {
+                UNIT => (earlier.iter().flat_map(|it| changed_paths(it)))
+                    .any(|it| unit.is_read_from(it)),
+                path => earlier.iter().any(|it| test(it, path, answers)),
+            };
+            Vec::from_iter(watched.items.iter().filter(is_changed).cloned())
         };
-        let outdated = Vec::from_iter(watched.items.iter().filter(is_changed).cloned());
+        let certain = changed(Watch::touches);
+        let is_tentative = certain.is_empty();
+        let outdated = if is_tentative {
+            changed(Watch::may_touch)
+        } else {
+            certain
+        };
         match self.respond_to(&outdated, &unit).ok()? {
-            (Some(restart), _) => Some(restart.into()),
+            (Some(restart), _) => Some(
+                Change {
+                    is_tentative,
+                    ..restart
+                }
+                .into(),
+            ),
             (None, warning) => warning.map(Verdict::SkippedWithWarning),
         }
     }
@@ -225,7 +239,9 @@ impl Resource for Service {
         for path in changed_paths(change).filter(|path| is_unit_file(path)) {
             changes_unit |= is_file_of(&self.name, path) || self.unit(answers)?.is_read_from(path);
         }
-        let changes_file = (self.restart_on.iter()).any(|it| Watch::touches(change, it, answers));
+        let changes_file = self.restart_on.iter().any(|path| {
+            Watch::touches(change, path, answers) || Watch::may_touch(change, path, answers)
+        });
         let may_change_file = change.command.is_some() && !self.restart_on.is_empty();
         let reacts = changes_unit || changes_file || may_change_file;
         Ok(reacts.then(|| Reaction {

@@ -67,6 +67,12 @@ impl Watch {
         changed_paths(change).any(|path| names.iter().any(|name| below(path, name).is_some()))
     }
 
+    /// Whether a change to a whole folder, such as a copy into it, may alter `watched` below it.
+    pub fn may_touch(change: &Change, watched: &str, answers: &Answers) -> bool {
+        let names = [watched, answers.real_path(watched)];
+        changed_paths(change).any(|path| names.iter().any(|name| below(name, path).is_some()))
+    }
+
     /// Whether a step looks at one of the items, as a step does that may change it.
     pub fn is_managed_by(&self, step: &Step, answers: &Answers) -> bool {
         let concerns = |path: &str, item: &str| match item {

@@ -103,7 +103,12 @@ fn its_data_moves_to_the_ssd_and_back() {
 #[ignore = "heavy tier"]
 fn the_traps_of_a_used_board_are_mended_or_explained() {
     let board = Board::boot_emulated(&["--docker"]);
-    board.apt_install("docker-ce");
+    let docker_28 = include_str!("../../../vagrant/stand_ins/docker_28.sh");
+    board.put("/usr/local/bin/docker", docker_28);
+    board.sh(
+        "chmod +x /usr/local/bin/docker
+        sed -i '/^Package: docker.io$/,/^$/s/^Version: .*/Version: 28.2.2-1/' /var/lib/dpkg/status",
+    );
     board.sh(&format!("{IMPORT} tiny"));
 
     // A flag and a key for the same thing stop dockerd.

@@ -1,4 +1,4 @@
-"""NVIDIA's container packages, and a package with the trap of Docker 28.
+"""NVIDIA's container packages.
 
 The names and versions are from jetpack-nixos's copies of NVIDIA's indexes and from users' lists of
 packages. The units follow the toolkit's deployments/systemd, and users' accounts of the installer.
@@ -40,18 +40,6 @@ WantedBy=multi-user.target
 INSTALLER = """systemctl stop docker
 apt-get remove -y docker.io
 exit 1"""
-
-# The message is that of moby/moby#49557, and the switch that of moby/moby#49621.
-DOCKER_28 = """case " $* " in *" --network host "* | *" --network none "*) ;; " run "*)
-    if ! grep -q /iptable_raw.ko "/lib/modules/$(uname -r)/modules.dep" &&
-        ! grep -qzx DOCKER_INSECURE_NO_IPTABLES_RAW=1 "/proc/$(pidof dockerd)/environ"; then
-        echo "docker: Error response from daemon: failed to set up container networking:" \\
-            "Unable to enable DIRECT ACCESS FILTERING - DROP rule:" \\
-            "can't initialize iptables table \\`raw': Table does not exist" >&2
-        exit 125
-    fi
-esac
-exec /usr/bin/docker "$@\""""
 
 
 def starting(unit: str) -> dict[str, str]:
@@ -95,9 +83,3 @@ def nvidia(release: Release) -> list[Package]:
         holder.files[f"{UNITS}/nvidia-cdi-refresh.service"] = CDI_REFRESH
         holder.scripts = starting("nvidia-cdi-refresh.service")
     return packages
-
-
-def docker_28() -> Package:
-    """Docker 28's version and its need of the `raw` table, over the real docker.io."""
-    files: dict[str, Entry] = {"/usr/local/bin/docker": script(DOCKER_28)}
-    return Package("docker-ce", "5:28.2.2-1", 100, ["docker.io"], files)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..deb import Package, script
 from ..kinds import BIONIC, Ubuntu
 from ..python.versions import PYTHONS
-from . import containers, python
+from . import python
 from .cuda import LDCONFIG, SYSTEM_LIBRARIES, shared_objects
 
 # Waits while the file exists, so that a test decides how long dpkg stays in the middle of a run.
@@ -40,7 +40,6 @@ def archive(ubuntu: Ubuntu) -> list[Package]:
         command("curl", "7.68.0-1", "libcurl4"),
         Package("libcurl4", "7.68.0-1", 700),
         preinstalled(),
-        containers.docker_28(),
         Package("lab-slow", "1.0-1", scripts={"postinst": SLOW_POSTINST}),
         Package("lab-broken", "1.0-1", scripts={"postinst": "echo 'lab-broken: no' >&2; exit 1"}),
         Package("lab-conflict", "1.0-1", fields={"Conflicts": preinstalled().name}),
