@@ -27,7 +27,8 @@ if [ "$verb" = before ]; then
 fi
 
 stop_docker
-if start_docker; then
+# systemctl only says that the start failed, for which `explain` would guess at a cause.
+if start_docker 2>/dev/null; then
     look_at docker.service && note_start "$@"
     finish_moves
     [ -z "$left" ] || fail kept "Docker is set up, but its old data stays in$left, as that has changed since it was copied"
