@@ -27,6 +27,8 @@ sources:
   ultralytics: github.com/ultralytics/ultralytics (Jetson guide)
   bowel-nca: github.com/AnasTHH/BowelNCA
   holohub: github.com/nvidia-holoscan/holohub, number 1687
+  l4t-scripts: github.com/Seeed-Studio/Linux_for_Tegra (NVIDIA's scripts of L4T 35.3.1)
+  nemoclaw: github.com/NVIDIA/NemoClaw, numbers 5018 and 7762
   numpy: github.com/numpy/numpy/issues/18131
   onnxruntime: github.com/microsoft/onnxruntime, numbers 20503 and 27562
   jetson-zoo: elinux.org/Jetson_Zoo, through the scripts that copy its links

@@ -83,6 +83,19 @@ permissions:
     confidence: confirmed
     source: [cuda-jl, ncu-manual, nsys-manual]
 
+# The groups that a user needs to run CUDA programs. /dev/nvmap belongs to video. Profiling needs
+# those of `permissions` too.
+gpu_groups:
+  # NVIDIA gives its own first user render, which owns /dev/dri/renderD*.
+  - l4t: {from: "34"}
+    groups: [video, render]
+    confidence: reported
+    source: [l4t-scripts, nemoclaw]
+
+  - groups: [video]
+    confidence: reported
+    source: [l4t-scripts, users]
+
 upgrades:
   - l4t: {before: "32.3"}
     advice: Reflash with NVIDIA SDK Manager, to JetPack 4.6 or later.

@@ -7,6 +7,9 @@ pub struct User {
     /// The uid, which is also the gid of the user's primary group.
     pub id: u32,
     pub home: String,
+    pub shell: String,
+    /// What `account/show.sh` says of the password: `set`, `none` or `unrecorded`.
+    pub password: &'static str,
 }
 
 #[derive(Clone)]
@@ -25,7 +28,13 @@ pub struct Accounts {
 impl Accounts {
     pub fn add_user(&mut self, name: &str, id: u32, home: &str) {
         let (home, members) = (home.to_owned(), Vec::new());
-        self.users.insert(name.to_owned(), User { id, home });
+        let user = User {
+            id,
+            home,
+            shell: "/bin/bash".to_owned(),
+            password: "set",
+        };
+        self.users.insert(name.to_owned(), user);
         self.groups.insert(name.to_owned(), Group { id, members });
     }
 
@@ -41,11 +50,19 @@ impl Accounts {
         &mut group.expect("the group exists").members
     }
 
-    /// Returns the line of `passwd` or `group`, which is empty for an unknown name.
-    pub(super) fn getent(&self, database: &str, name: &str) -> String {
+    /// Returns the line of `passwd` or `group`, which is empty for an unknown name or id.
+    pub(super) fn getent(&self, database: &str, key: &str) -> String {
+        let [name, _] = &match (database, key.parse()) {
+            ("passwd", Ok(id)) => self.user(id),
+            (_, Ok(id)) => self.group(id),
+            (_, Err(_)) => [key.to_owned(), String::new()],
+        };
         let line = match database {
-            "passwd" => (self.users.get(name))
-                .map(|User { id, home }| format!("{name}:x:{id}:{id}::{home}:/bin/bash\n")),
+            "passwd" => (self.users.get(name)).map(
+                |User {
+                     id, home, shell, ..
+                 }| format!("{name}:x:{id}:{id}::{home}:{shell}\n"),
+            ),
             _ => (self.groups.get(name))
                 .map(|Group { id, members }| format!("{name}:x:{id}:{}\n", members.join(","))),
         };

@@ -28,6 +28,9 @@ impl FakeBoard {
 
     fn execute(&mut self, script: &Script, payload: Option<&Payload>) {
         let (name, arguments) = scripts::parts(script);
+        if self.change_users(name, &arguments) || self.change_storage(name, &arguments) {
+            return;
+        }
         match (name, &arguments[..]) {
             ("resource/write-file.sh", [path, mode, owner, group, source @ ..]) => {
                 let content = match (source, payload) {

@@ -21,8 +21,10 @@ mod render;
 mod replies;
 mod scripts;
 mod sshd;
+mod storage;
 mod systemd;
 mod tests;
+mod users;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -43,6 +45,7 @@ pub struct FakeBoard {
     pub login: Login,
     pub files: files::Files,
     pub accounts: accounts::Accounts,
+    pub storage: storage::Storage,
     pub apt: apt::Apt,
     /// The libraries that were there when `ldconfig` last ran.
     pub loader_cache: Vec<String>,

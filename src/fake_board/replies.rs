@@ -98,6 +98,10 @@ impl FakeBoard {
 
     pub(super) fn reply(&self, script: &Script) -> Output {
         let (files, (name, arguments)) = (&self.files, scripts::parts(script));
+        let text = self.ask_about_users(name, &arguments);
+        if let Some(text) = text.or_else(|| self.ask_about_storage(name, &arguments)) {
+            return printed(text);
+        }
         match (name, &arguments[..]) {
             ("ls", [path]) => {
                 let paths = files.matching(&format!("{path}/*")).into_iter();

@@ -144,6 +144,22 @@ pub fn board_file(node: &Node) -> Result<String> {
     Ok(path)
 }
 
+/// Reads an absolute path other than `/`, and returns it without needless slashes.
+pub fn plain_path(node: &Node) -> Result<String> {
+    let path = board_path(node)?;
+    let parts = Vec::from_iter(path.split('/').filter(|part| !["", "."].contains(part)));
+    if parts.is_empty()
+        || parts.contains(&"..")
+        || path.contains(|c: char| c.is_control() || c == ':')
+    {
+        let error = node
+            .place
+            .error(format!("`{}` cannot be used here", path.escape_debug()));
+        return Err(error.help("name a path below `/`, without `..`, `:` or a control character"));
+    }
+    Ok(format!("/{}", parts.join("/")))
+}
+
 /// Reads a path on the controller, relative to the file that names it.
 pub fn local_path(node: &Node) -> Result<PathBuf> {
     Ok(node.place.source.resolve(&argument(node)?))

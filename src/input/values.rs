@@ -65,6 +65,14 @@ value_type! {
 }
 
 value_type! {
+    /// An absolute path on the target that can stand in a table such as /etc/fstab or /etc/passwd.
+    #[derive(Serialize)]
+    pub struct PlainPath(String);
+    read: names::plain_path,
+    schema: schema::path(),
+}
+
+value_type! {
     /// The name of a user or a group.
     #[derive(Serialize)]
     pub struct Account(String);

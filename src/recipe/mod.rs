@@ -12,6 +12,7 @@ mod lock_file;
 mod lock_variables;
 mod model;
 mod normal;
+mod public_keys;
 mod read;
 mod render;
 mod schema;

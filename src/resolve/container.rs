@@ -15,7 +15,8 @@ pub struct BoardOnlyParts {
     pub refusal: Error,
 }
 
-/// Removes `time`, `access`, `power` and DL Designer from the recipe if the target is a container.
+/// Removes `time`, `access`, `power`, DL Designer and the steps that belong to the board itself from
+/// the recipe if the target is a container.
 /// Returns the removed keys with the error to report, or `None` if there were none. `name` is the
 /// recipe's name, for the command that the error suggests.
 pub fn remove_board_only_parts(
@@ -35,7 +36,14 @@ pub fn remove_board_only_parts(
         ),
         ("power", recipe.power.take().is_some()),
     ];
-    let keys: Vec<_> = parts.iter().filter(|it| it.1).map(|it| it.0).collect();
+    let mut keys: Vec<_> = parts.iter().filter(|it| it.1).map(|it| it.0).collect();
+    recipe.steps.retain(|step| {
+        let key = (step.action.effects().board_only).filter(|_| step.skipped.is_none());
+        if let Some(key) = key.filter(|key| !keys.contains(key)) {
+            keys.push(key);
+        }
+        key.is_none()
+    });
     if let Some(Toolchain::Tools(tools)) = &mut recipe.toolchain {
         tools.retain(|tool| *tool != Tool::DlDesigner);
         if tools.is_empty() {

@@ -55,5 +55,6 @@ mod sshd_editor;
 mod stand_ins;
 mod steps;
 mod tx2;
+mod users;
 mod wizard;
 mod xavier;

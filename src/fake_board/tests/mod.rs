@@ -17,8 +17,10 @@ mod removals;
 mod restarts;
 mod revert;
 mod steps;
+mod storage;
 mod system;
 mod units;
+mod users;
 mod workstation;
 
 use super::{FakeBoard, Plan};

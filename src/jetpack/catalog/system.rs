@@ -13,6 +13,7 @@ pub(super) struct File {
     protected: Vec<Protected>,
     recorded: Vec<String>,
     permissions: Vec<Permissions>,
+    gpu_groups: Vec<GpuGroups>,
     upgrades: Vec<Upgrade>,
 }
 
@@ -61,6 +62,13 @@ pub struct Permissions {
 }
 
 #[derive(Deserialize)]
+struct GpuGroups {
+    #[serde(default)]
+    l4t: Range,
+    groups: Vec<String>,
+}
+
+#[derive(Deserialize)]
 struct Upgrade {
     l4t: Range,
     advice: String,
@@ -106,6 +114,16 @@ impl Catalog {
         };
         let rule = self.system.permissions.iter().find(fits);
         rule.expect("the last rule fits every board").clone()
+    }
+
+    /// Returns the groups that a user needs to run CUDA programs on this release.
+    pub fn gpu_groups(&self, l4t: &Version) -> &[String] {
+        let rule = self
+            .system
+            .gpu_groups
+            .iter()
+            .find(|it| it.l4t.contains(l4t));
+        rule.map_or(&[], |rule| &rule.groups)
     }
 
     /// Returns the catalog's advice to upgrade, if this release has profiling limits that only a

@@ -42,7 +42,7 @@ fn every_file_has_a_version_and_every_entry_a_source() {
         ),
         (
             include_str!("../../../catalog/system.yaml"),
-            "protected permissions upgrades",
+            "protected permissions gpu_groups upgrades",
         ),
         (
             include_str!("../../../catalog/libraries.yaml"),

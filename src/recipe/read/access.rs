@@ -4,21 +4,20 @@ use std::collections::HashSet;
 
 use super::sections::distinct;
 use crate::base::error::{Error, Result};
-use crate::input::{Entry, Node, Source, names};
+use crate::input::{Entry, Node, names};
+use crate::recipe::public_keys::public_keys;
 use crate::recipe::{Access, DebugGroup};
-use crate::resource::ssh::public_key::PublicKey;
 use crate::resource::ssh::root::RootLoginMethod;
 use crate::resource::ssh::sshd::config::CUMULATIVE;
 
 pub fn access(node: &Node) -> Result<Access> {
     let fields = node.fields(&["debug_group", "root_ssh", "root_keys", "login_keys", "sshd"])?;
     let root_ssh = fields.optional("root_ssh", root_ssh)?;
-    let keys = |list: &Node| Ok(distinct(list.each(public_keys)?.concat()));
     Ok(Access {
         debug_group: fields.or_default("debug_group", debug_group)?,
         root_ssh,
-        root_keys: fields.or_default("root_keys", keys)?,
-        login_keys: fields.or_default("login_keys", keys)?,
+        root_keys: fields.or_default("root_keys", public_keys)?,
+        login_keys: fields.or_default("login_keys", public_keys)?,
         sshd: fields.or_default("sshd", |map| sshd(map, root_ssh))?,
     })
 }
@@ -51,51 +50,6 @@ fn root_ssh(node: &Node) -> Result<RootLoginMethod> {
                 "with `password`, root's password comes from a prompt or from JSETUP_ROOT_PASSWORD",
             )
     })
-}
-
-/// Reads OpenSSH public keys, one on each line, from the node's own text or from the file that it
-/// names. Fails on a private or incomplete key.
-fn public_keys(node: &Node) -> Result<Vec<String>> {
-    let typed = node.word()?;
-    let is_inline = typed.contains('\n')
-        || is_private(typed)
-        || typed.contains(" AAAA")
-        || typed.starts_with("AAAA");
-    let text = if is_inline {
-        typed.to_owned()
-    } else {
-        Source::read(&names::local_file(node)?)
-            .map_err(|error| node.place.locate(error))?
-            .text
-            .clone()
-    };
-    if is_private(&text) {
-        return Err(node
-            .place
-            .error_unquoted("this is a private key, which must not leave this machine")
-            .help(
-                "name the public key, whose file ends in .pub; `ssh-keygen -y -f FILE` prints it",
-            ));
-    }
-    let lines: Vec<_> = text
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .collect();
-    if lines.is_empty() || !lines.iter().all(|line| is_public_key(line)) {
-        return Err(node.place.error_unquoted("this is not a whole OpenSSH public key")
-            .help("a key is one line such as `ssh-ed25519 AAAA… comment`; `ssh-keygen -i -f FILE` converts other formats"));
-    }
-    Ok(lines.into_iter().map(str::to_owned).collect())
-}
-
-fn is_private(text: &str) -> bool {
-    text.contains("PRIVATE KEY") || text.contains("PuTTY-User-Key-File")
-}
-
-fn is_public_key(line: &str) -> bool {
-    !line.contains(|c: char| c.is_control() && c != '\t')
-        && PublicKey::parse(line).is_some_and(|key| key.is_whole)
 }
 
 fn sshd(map: &Node, root_ssh: Option<RootLoginMethod>) -> Result<Vec<(String, Vec<String>)>> {

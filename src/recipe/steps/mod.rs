@@ -18,12 +18,15 @@ mod group;
 mod hostname;
 mod line;
 mod link;
+mod mount;
 mod pip;
 mod run;
 mod service;
+mod swap;
 mod syntax;
 mod sysctl;
 mod unrendered;
+mod user;
 
 pub use action::{Action, Effects, LockInputs, StepContext};
 pub(super) use apt::package_spec;
@@ -39,6 +42,9 @@ pub const KINDS: &[Kind] = &[
     Kind::of::<apt::AptStep>(),
     Kind::of::<apt_source::AptSourceStep>(),
     Kind::of::<group::GroupStep>(),
+    Kind::of::<user::UserStep>(),
+    Kind::of::<mount::MountStep>(),
+    Kind::of::<swap::SwapStep>(),
     Kind::of::<directory::DirectoryStep>(),
     Kind::of::<file::FileStep>(),
     Kind::of::<line::LineStep>(),

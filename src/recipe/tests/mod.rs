@@ -7,6 +7,7 @@ mod merging;
 mod published;
 mod secrets;
 mod spelling;
+mod storage;
 mod templates;
 mod variables;
 mod version_2;

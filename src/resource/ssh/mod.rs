@@ -5,3 +5,4 @@ pub mod login_keys;
 pub mod public_key;
 pub mod root;
 pub mod sshd;
+pub mod user_keys;

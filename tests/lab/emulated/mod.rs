@@ -3,4 +3,5 @@
 mod docker;
 mod main_job;
 mod power_cuts;
+mod storage;
 mod traits;

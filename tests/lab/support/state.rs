@@ -9,7 +9,7 @@ const SURVEY: &str = r#"
 cd /
 survey() {
     find etc root $(ls -d opt) srv usr/local home -regextype posix-extended \
-        ! -regex 'etc/((passwd|shadow|group|gshadow)(-|\+|\.lock|\.[0-9]+)|\.pwd\.lock|ld\.so\.cache~?)' \
+        ! -regex 'etc/((passwd|shadow|group|gshadow|subuid|subgid)(-|\+|\.lock|\.[0-9]+)|\.pwd\.lock|ld\.so\.cache~?)' \
         ! -path 'home/*/.sudo_as_admin_successful' "$@"
 }
 survey -printf '%p %y %m %U:%G %l\n'

@@ -1,0 +1,119 @@
+//! What is mounted, and which swap is in use, on the running target.
+
+use super::fstab::{Entry, Fstab, unescape};
+use crate::base::cause::Cause;
+use crate::base::error::Error;
+use crate::base::path::below;
+use crate::plan::{Answers, Halt, Planned, Probe};
+use crate::transport::Script;
+
+/// One mounted file system.
+#[derive(Debug, Default)]
+pub struct Mounted {
+    pub place: String,
+    pub source: String,
+    pub kind: String,
+    /// The device's major and minor numbers, as in `259:1`.
+    pub number: String,
+    /// Whether this shows the whole file system, and not one folder of it.
+    pub is_whole: bool,
+}
+
+impl Mounted {
+    /// Parses a line of /proc/self/mountinfo.
+    fn parse(line: &str) -> Option<Self> {
+        let (own, shared) = line.split_once(" - ")?;
+        let [_, _, number, root, place, ..] = Vec::from_iter(own.split(' '))[..] else {
+            return None;
+        };
+        let mut shared = shared.split(' ');
+        let kind = shared.next()?.to_owned();
+        Some(Self {
+            place: unescape(place),
+            source: unescape(shared.next()?),
+            number: number.to_owned(),
+            // A subvolume of btrfs shows as a folder.
+            is_whole: root == "/" || kind == "btrfs",
+            kind,
+        })
+    }
+}
+
+/// The target's mounts, both those in effect and those that /etc/fstab asks for.
+pub struct MountTable {
+    /// The mounts in effect. A later one covers an earlier one in the same place.
+    pub mounted: Vec<Mounted>,
+    pub entries: Vec<Entry>,
+}
+
+fn mounts() -> Script {
+    Script::new("cat /proc/self/mountinfo")
+}
+
+impl MountTable {
+    pub fn probes() -> Vec<Probe> {
+        [Fstab::probes(), vec![Probe::Script(mounts())]].concat()
+    }
+
+    pub fn observe(answers: &Answers) -> Planned<Self> {
+        let missing = Vec::from_iter(Self::probes().into_iter().filter(|it| !answers.has(it)));
+        if !missing.is_empty() {
+            return Err(Halt::Needs(missing));
+        }
+        let text = answers.output(&mounts(), "list the mounts")?.text();
+        let mounted = text.lines().filter_map(Mounted::parse);
+        Ok(Self {
+            mounted: mounted.filter(|it| it.kind != "autofs").collect(),
+            entries: Fstab::read(answers)?.entries().collect(),
+        })
+    }
+
+    pub fn at(&self, place: &str) -> Option<&Mounted> {
+        self.mounted.iter().rfind(|it| it.place == place)
+    }
+
+    /// Returns the file system that a real path is on.
+    pub fn holding(&self, path: &str) -> Option<&Mounted> {
+        let above = (self.mounted.iter()).filter(|it| below(path, &it.place).is_some());
+        above.max_by_key(|it| it.place.len())
+    }
+
+    /// Returns an error if /etc/fstab puts a disk above this real path, and that disk is not
+    /// mounted. What is written there would land on the disk below.
+    pub fn unmounted_above(&self, path: &str) -> Option<Error> {
+        let mut places = self.entries.iter().map(|entry| &entry.place);
+        let place = places.find(|place| {
+            place.len() > 1 && below(path, place).is_some() && self.at(place).is_none()
+        })?;
+        let message = format!("{path} belongs on {place}, which is not mounted");
+        let help = "check that its disk is there, and mount it, such as in an earlier `mount` step";
+        Some(Error::new(Cause::NotMounted, message).help(help))
+    }
+}
+
+/// The swap areas in use.
+pub struct SwapTable {
+    pub paths: Vec<String>,
+}
+
+impl SwapTable {
+    pub fn probe() -> Script {
+        Script::new("[ ! -e /proc/swaps ] || cat /proc/swaps")
+    }
+
+    pub fn observe(answers: &Answers) -> Planned<Self> {
+        let text = answers.output(&Self::probe(), "list the swap")?.text();
+        let names = (text.lines().skip(1)).filter_map(|line| line.split_ascii_whitespace().next());
+        Ok(Self {
+            paths: names.map(unescape).collect(),
+        })
+    }
+
+    pub fn has_zram(&self) -> bool {
+        self.paths.iter().any(|path| is_zram(path))
+    }
+}
+
+pub fn is_zram(path: &str) -> bool {
+    path.starts_with("/dev/zram")
+}

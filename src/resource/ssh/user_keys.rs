@@ -1,0 +1,83 @@
+//! Authorizes SSH keys for a user that a step names. Keys that are there already stay.
+
+use super::authorized_keys::{authorize, key_files};
+use super::public_key::PublicKey;
+use super::sshd::Effective;
+use crate::base::cause::Cause;
+use crate::base::finding::Finding;
+use crate::plan::{Answers, Change, Planned, Probe, Resource, Verdict};
+use crate::resource::linux::content::Content;
+use crate::resource::linux::group;
+
+pub struct UserKeys {
+    pub user: String,
+    /// The user's probable home folder. Guessing it saves a round trip.
+    pub likely_home: String,
+    pub keys: Vec<PublicKey>,
+}
+
+impl UserKeys {
+    /// Returns a warning if sshd has a list of the users who may log in, and this one is not on it.
+    fn exclusion(&self, settings: &Effective) -> Option<Finding> {
+        let (user, allowed) = (&self.user, settings.values("AllowUsers"));
+        let fits = |entry: &str| {
+            let name = entry.split('@').next().unwrap_or_default();
+            glob::Pattern::new(name).is_ok_and(|pattern| pattern.matches(user))
+        };
+        let is_allowed =
+            allowed.is_empty() || allowed.iter().flat_map(|it| it.split(' ')).any(fits);
+        (!is_allowed).then(|| {
+            Finding::warning(
+                Cause::SshdConfig,
+                format!("{user} cannot log in, as sshd's AllowUsers does not name them"),
+                "add the name to AllowUsers, such as under `access.sshd`",
+            )
+        })
+    }
+}
+
+impl Resource for UserKeys {
+    fn id(&self) -> String {
+        format!("keys:{}", self.user)
+    }
+
+    fn probes(&self, answers: &Answers) -> Vec<Probe> {
+        let folder = format!("{}/.ssh", self.likely_home.trim_end_matches('/'));
+        let file = format!("{folder}/authorized_keys");
+        vec![
+            Probe::Script(Effective::probe(&self.user, answers)),
+            Probe::Script(group::getent("passwd", &self.user)),
+            Probe::Script(Content::probe(&file)),
+            Probe::Checksum(file),
+            Probe::Path(folder),
+        ]
+    }
+
+    fn plan(&self, answers: &Answers) -> Planned<Verdict> {
+        let user = &self.user;
+        let settings = Effective::of(user, answers)?;
+        let files = key_files(user, &settings, answers)?;
+        let Some(file) = (files.first()).filter(|_| settings.is("PubkeyAuthentication", "yes"))
+        else {
+            return Ok(Verdict::SkippedWithWarning(Finding::warning(
+                Cause::SshdConfig,
+                format!("sshd takes no key from {user}"),
+                "check PubkeyAuthentication and AuthorizedKeysFile in its configuration",
+            )));
+        };
+        let mut change = Change::new(format!("let {user} log in by key"));
+        change.warnings.extend(self.exclusion(&settings));
+        // The step before this one creates the user. Until then, the plan can only show the keys.
+        if group::entry("passwd", user, answers)?.is_none() {
+            let line =
+                |it: &PublicKey| format!("add the key {} ({})", it.fingerprint, it.description);
+            change.details.extend(self.keys.iter().map(line));
+            return Ok(change.into());
+        }
+        let Some(parts) = authorize(&self.keys, file, user, answers)? else {
+            return Ok(Verdict::Satisfied);
+        };
+        change.absorb(parts);
+        Ok(change.into())
+    }
+}

@@ -1,0 +1,4 @@
+# shellcheck shell=sh
+# Arguments: USER
+
+remove_user "$1"
