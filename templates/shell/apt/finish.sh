@@ -23,6 +23,7 @@ unfinished() {
             $3 ~ states && !index(except, " " name " ") { print $4 }'
 }
 
+purpose=$(sed -n 's/^purpose //p' $dpkg_record 2>/dev/null) || :
 start_dpkg_record "$packages"
 begin_removal
 tidy() {
@@ -36,7 +37,7 @@ trap 'tidy $?' EXIT
 dpkg --set-selections </dev/null
 if [ -n "$remove" ]; then
     gather_evidence /nonexistent $remove
-    classify_for 'prerm postrm' $remove
+    if [ "$purpose" = absent ]; then classify_own_folders; else classify_for 'prerm postrm' $remove; fi
     needed=$(needed_for_logins $remove) mounted=$(endangering_disks $remove)
     [ -z "$needed" ] || fail dpkg-failed "$(list $needed) cannot be removed, as logins need it" \
         "change the account's shell, or the setting of PAM, NSS or sshd that names it, and run the same command again"
@@ -60,6 +61,7 @@ if [ -n "$reinstall$(unfinished ours '^unpacked$')" ] && [ -z "$(unfinished thei
         --fix-broken --reinstall install $reinstall $excluded || :
 fi
 
+sync_scripts_work
 left=$(unfinished ours . "$reverted" | paste -sd , | sed 's/,/, /g')
 [ -z "$left" ] || fail dpkg-failed "dpkg cannot finish $left" \
     "mend what it reports and run the same command again, or undo the run that began this with \`jsetup revert --run ID\`; \`jsetup history\` lists the runs"

@@ -1,15 +1,11 @@
-# shellcheck shell=sh disable=SC2086,SC2154 # split lists; variables of the libraries
+# shellcheck shell=sh disable=SC2034,SC2086,SC2154 # split lists; variables of the libraries
 # Removes packages, and keeps their settings and the user's files.
 # Arguments: CHECK, the packages, and those of them to keep a copy of
 
-check=$1 going=$2 to_copy=$3
+check=$1 going=$2 to_copy=$3 purpose=absent
 begin_removal
 gather_evidence /nonexistent $going
-# A file that was written while dpkg worked may still be the user's, so nothing is guessed here.
-sed -i '/^during/d' "$lists/evidence"
-# Only the packages' own folders are protected. Their scripts must be free to take them out of the
-# system's settings, such as PAM's.
-classify
+classify_own_folders
 mounted=$(endangering_disks $going)
 [ -z "$mounted" ] || fail apt-unsafe "$(list $mounted) cannot be removed, as its scripts could empty the disk at $(mounted_disks)" \
     "unmount that disk, and run the same command again"

@@ -40,18 +40,23 @@ dpkg_is_unfinished() {
 }
 
 # Records that dpkg is about to work on the PACKAGES in $1, for the run that follows a power cut.
-# $apt_config and $excluded, where set, tell that run how to ask apt.
+# $apt_config and $excluded, where set, tell that run how to ask apt, and $purpose what to protect.
 start_dpkg_record() {
     mkdir -p ${dpkg_record%/*}
     dpkg_log=/var/log/dpkg.log
     [ -f $dpkg_log ] || dpkg_log=/dev/null
     log_size=$(wc -c <$dpkg_log)
     printf '%s\n' "version 1" "packages $(printf '%s ' $1)" "config ${apt_config:-}" "exclude ${excluded:-}" \
-        "log $log_size $(head -c "$log_size" $dpkg_log | sha256sum)" >$dpkg_record.new ||
+        ${purpose:+"purpose $purpose"} "log $log_size $(head -c "$log_size" $dpkg_log | sha256sum)" >$dpkg_record.new ||
         fail disk-full "the target has no room in ${dpkg_record%/*}" "free some space under /var"
     sync $dpkg_record.new && mv $dpkg_record.new $dpkg_record || exit
     rm -rf /var/lib/jsetup/owed
     sync ${dpkg_record%/*}
+}
+
+# dpkg syncs the files that it unpacks, but not those that a package's scripts write.
+sync_scripts_work() {
+    sync -f /etc /usr /var/lib/dpkg
 }
 
 # prepare_check CHECK PACKAGES apt|dpkg: writes the file that checks the actions on its input.
@@ -90,6 +95,7 @@ transaction() {
         -o "DPkg::Pre-Install-Pkgs::=. $dpkg_check" -o DPkg::Tools::Options::.::Version=2 \
         -o Dpkg::Options::=--force-confdef -o Dpkg::Options::=--force-confold \
         -o "Dpkg::Options::=$count_call" "$@" 9>&- || status=$?
+    sync_scripts_work
     if [ $status = 0 ] || ! dpkg_is_unfinished; then rm -f $dpkg_record; fi
     pass_on_refusal
     return $status

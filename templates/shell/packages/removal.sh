@@ -24,6 +24,14 @@ classify_for() {
     if [ -n "$(scripts_of "$@")" ]; then classify wide; else classify; fi
 }
 
+# Classifies the files in the folders of packages that a recipe removes. Their scripts must be free to
+# take them out of the system's settings, such as PAM's, so no other place is protected.
+classify_own_folders() {
+    # A file that was written while dpkg worked may still be the user's, so nothing is guessed here.
+    sed -i '/^during/d' "$lists/evidence"
+    classify
+}
+
 # Prints those of the classified packages whose scripts could empty a mounted disk. They could delete
 # the second names on it along with the files.
 endangering_disks() {

@@ -4,7 +4,7 @@
 
 check=$1 verb=$2 before=$4
 shift 4
-packages=$*
+packages=$* purpose=absent
 state() {
     automatic=$(apt-mark $no_sources showauto)
     dpkg-query -W -f '${db:Status-Status} ${binary:Package} ${Version} ${Package}\n' -- $packages 2>/dev/null |

@@ -83,3 +83,25 @@ fn a_recovery_keeps_the_edits_in_a_package_that_it_removes_or_unpacks_again() {
     let both = "cat /usr/share/bad/script /var/lib/jsetup/kept/*/usr/share/bad/script";
     assert_eq!(board.sh(both), "shipped\nagain");
 }
+
+#[test]
+#[ignore = "heavy: a power cut"]
+fn a_recovered_removal_lets_a_script_take_its_line_out_of_the_settings() {
+    let board = board_with(
+        "script auth/DEBIAN/prerm '[ ! -e /run/stall ] || { touch /run/stalled; sleep 600; }
+            sed -i /auth/d /etc/modules.site'; deb auth 1",
+    );
+    board.sh("dpkg -i /usr/share/repo/auth-1.deb; sleep 2
+        echo auth >/etc/modules.site; echo other >>/etc/modules.site; touch /run/stall");
+    let recipe = board.recipe("steps: [apt: {packages: [auth], state: absent}]");
+    let running = board.spawn(&["apply", &recipe, "--yes"]);
+    wait_until("the script stalls", || {
+        board.exec("test -e /run/stalled").status == 0
+    });
+    board.lab("power-cut", &[]);
+    drop(running);
+    (board.jsetup(&["apply", &recipe, "--yes", "--json"]))
+        .success()
+        .step_is("recover:dpkg", "changed");
+    assert_eq!(board.sh("cat /etc/modules.site"), "other");
+}
