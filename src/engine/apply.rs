@@ -237,8 +237,10 @@ impl Engine {
             }
             Verdict::Satisfied | Verdict::Skipped(_) | Verdict::Replan => return Ok(report),
         };
-        if is_unplanned {
+        if is_unplanned || planned.deferred {
             self.check_disk(&change.disk).await?;
+        }
+        if is_unplanned {
             outcome.warnings.extend(change.warnings.iter().cloned());
         }
 
