@@ -74,7 +74,7 @@ impl FakeBoard {
             }
             ("resource/list-secret-file.sh", [_]) => {}
             ("touch", [path]) => drop(self.files.write(path, "")),
-            ("sh", [command]) if command.starts_with("touch ") => {
+            ("resource/run-command.sh", [command, "", _]) if command.starts_with("touch ") => {
                 self.files.write(&command["touch ".len()..], "");
             }
             ("undo/path.sh", ["restore", _, "absent", path]) => drop(self.files.remove(path)),

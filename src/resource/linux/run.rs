@@ -20,7 +20,9 @@ pub const UNDO: UndoKind = UndoKind {
         let code = subject.args.iter().skip(1).rev();
         without_url_passwords(&String::from_iter(code.map(String::as_str)))
     }),
-    ..UndoKind::new("command", || shell!("lib/fail.sh", "undo/command.sh"))
+    ..UndoKind::new("command", || {
+        shell!("lib/fail.sh", "lib/sync.sh", "undo/command.sh")
+    })
 };
 
 fn describe_undo(_: &Subject, before: &str, now: &str) -> Option<UndoDescription> {
@@ -69,7 +71,7 @@ impl RunCommand {
         console::truncate_str(&escaped(line), 48, "...").into_owned()
     }
 
-    /// Returns a script that runs a command. The command and its variables reach `sh` on a
+    /// Returns a script that runs a test. The command and its variables reach `sh` on a
     /// descriptor, so that a token in them is in no argument list.
     fn script(&self, command: &str) -> Script {
         Script::new(r#"printf '%s\n' "$1" | sh /dev/fd/4 4<&0 </dev/null"#)
@@ -90,13 +92,10 @@ impl RunCommand {
 
     fn change(&self) -> Change {
         let subject = self.undo_subject();
-        let script = match (&subject, self.secrets.is_empty()) {
-            (None, true) => self.script(&self.command),
-            _ => shell!("lib/process.sh", "resource/run-command.sh")
-                .arg(exports(&self.env) + &self.command)
-                .arg(subject.as_ref().map_or("", |it| &it.args[0]))
-                .arg(!self.secrets.is_empty()),
-        };
+        let script = shell!("lib/process.sh", "lib/sync.sh", "resource/run-command.sh")
+            .arg(exports(&self.env) + &self.command)
+            .arg(subject.as_ref().map_or("", |it| &it.args[0]))
+            .arg(!self.secrets.is_empty());
         let job = Job::new(format!("running {}", self.first_line()), script);
         let mut change = Change::new("run a command as root, in /").op(Op::Job(job));
         change.command = Some(self.shown(&self.command));

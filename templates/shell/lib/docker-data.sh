@@ -154,6 +154,7 @@ copy_store() {
         # It has no image or volume, so it is small.
         aside=$(mktemp -d "${move_record%/*}/docker-set-aside.XXXX")
         each_entry "$to" -exec mv -t "$aside" -- {} +
+        sync -f "$aside"
         echo "what was in $to is now in $aside"
     fi
     write_record - -

@@ -32,3 +32,13 @@ fn each_converges_and_reverts() {
         bench.converge(false);
     }
 }
+
+#[test]
+#[ignore = "heavy tier"]
+fn what_a_command_wrote_outlasts_a_cut_after_the_run() {
+    let board = Board::boot_emulated(&[]);
+    let recipe = board.recipe("steps: [run: {command: echo made >/srv/made, creates: /srv/made}]");
+    board.jsetup(&["apply", &recipe, "--yes"]).success();
+    board.lab("power-cut", &[]);
+    assert_eq!(board.sh("cat /srv/made"), "made");
+}
