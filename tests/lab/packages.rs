@@ -27,7 +27,7 @@ fn apply(board: &Board, steps: &str, flags: &[&str]) -> Output {
 }
 
 /// Serves a third party's repository with one package, and returns the keys of its step.
-fn third_party(board: &Board) -> String {
+pub fn third_party(board: &Board) -> String {
     board.serve("third/dists/lab/main/binary-amd64/Packages", "");
     board.lab("publish", &["third", "lab", "robot", "1.0", "less"]);
     format!("name: third, url: '{}/third'", board.url)

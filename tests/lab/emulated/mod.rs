@@ -5,3 +5,4 @@ mod main_job;
 mod power_cuts;
 mod storage;
 mod traits;
+mod whole_board;
