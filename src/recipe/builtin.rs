@@ -11,9 +11,10 @@ macro_rules! recipes {
 }
 
 /// The file name and the YAML text of each built-in recipe.
-pub const BUILTIN: [(&str, &str); 6] = recipes![
+pub const BUILTIN: [(&str, &str); 7] = recipes![
     "jetson-dev",
     "orin-dev",
+    "headless-ai",
     "xavier-jp4",
     "tx2-jp4",
     "nano-pytorch",

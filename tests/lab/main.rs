@@ -14,6 +14,7 @@ mod docker;
 mod doctor;
 mod downloads;
 mod emulated;
+mod examples;
 mod faults;
 mod files;
 mod first_day;

@@ -1,0 +1,45 @@
+//! The recipes under examples/.
+
+use crate::support::{Board, run};
+
+fn example(name: &str) -> String {
+    format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A stand-in for nmcli, which knows a connection once it has been reloaded.
+const NMCLI: &str = r#"#!/bin/sh
+if [ "$2" = reload ]; then exec cp /etc/NetworkManager/system-connections/* /run/loaded; fi
+sed -En 's/\\s/ /g; s/\\\\/\\/g; s/^(ssid|psk)=//p' /run/loaded
+"#;
+
+#[test]
+fn the_wifi_example_names_the_board_and_keeps_the_key_secret() {
+    let board = Board::boot("plain");
+    board.sh(&format!(
+        "cat >/usr/bin/nmcli <<'END'\n{NMCLI}END\nchmod +x /usr/bin/nmcli"
+    ));
+    let text = std::fs::read_to_string(example("wifi.yaml")).unwrap();
+    let one_board = text.replace("nvidia@192.0.2.11", &board.name);
+    let one_board = one_board.replace("  - {name: orin-02, ssh: nvidia@192.0.2.12}\n", "");
+    board.controller.write("wifi.yaml", one_board);
+    let apply = |key: &str| {
+        let mut apply = board.controller.jsetup();
+        apply.args(["apply", "wifi.yaml", "--yes", "--json", "--ssh-config"]);
+        apply.arg(&board.ssh_config).env("WIFI_PSK", key);
+        run(apply.env("JSETUP_SUDO_PASSWORD", &board.password)).success()
+    };
+    apply("open \\ quinoa").changed(3).never_says("quinoa");
+    assert_eq!(board.sh("hostname"), "orin-01");
+    assert_eq!(board.sh("grep psk= /run/loaded"), r"psk=open\s\\\squinoa");
+    apply("open \\ quinoa").changed(0);
+    apply("another key").changed(2).never_says("quinoa");
+}
+
+#[test]
+fn the_jtop_example_is_valid() {
+    let controller = crate::support::Controller::new();
+    run(controller
+        .jsetup()
+        .args(["validate", &example("jtop.yaml")]))
+    .success();
+}
