@@ -81,6 +81,23 @@ fn the_suggestions_work_as_printed_and_what_is_not_offered_is_explained() {
     assert_eq!(follow(&board, &failed.stdout), 2, "{failed}");
 }
 
+#[test]
+fn only_the_extras_that_apply_are_offered_and_the_picked_ones_are_written() {
+    let board = Board::boot("orin-nano-r36.4");
+    board.recipe("");
+    let flags = ["-t", &board.name, "--profile", "cuda", "--no-apply"];
+    let mut wizard = init(&board, &flags);
+    wizard
+        .answer("Power: change the power mode", "a\r")
+        .exits_with(0);
+    assert!(!wizard.screen().contains("SSD") && !wizard.screen().contains("Swap"));
+    let planned = board.jsetup(&["plan", "jetson.yaml", "--json"]).success();
+    (planned.step_is("power:mode", "pending")).step_is("docker:daemon", "pending");
+
+    let init = ["init", "--yes", "--force", "--no-apply", "--set-up", "ssd"];
+    (board.jsetup(&init).expect_status(2)).says("no unused NVMe disk");
+}
+
 fn files(board: &Board) -> Vec<String> {
     let entries = fs::read_dir(board.controller.dir()).unwrap();
     let mut names: Vec<_> = entries
@@ -91,7 +108,7 @@ fn files(board: &Board) -> Vec<String> {
 }
 
 #[test]
-fn six_answers_lead_from_an_empty_home_to_a_passed_proof() {
+fn seven_answers_lead_from_an_empty_home_to_a_passed_proof() {
     let board = fresh("orin-r35.1");
     let password = format!("{}\r", board.password);
     let mut wizard = init(&board, &[]);
@@ -103,6 +120,7 @@ fn six_answers_lead_from_an_empty_home_to_a_passed_proof() {
         .expect("L4T 35.1.0 (JetPack 5.0.2)")
         .answer("Make the key", "\r")
         .answer("CUDA kernels, with ncu", "\r")
+        .answer("Docker: with the GPU", "\r")
         .expect("let nvidia log in by key")
         .answer("changes?", "\r")
         .expect("GPU profiling proven")

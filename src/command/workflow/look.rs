@@ -1,5 +1,6 @@
 //! Commands that only read a target: `facts` and `history`.
 
+use super::equipment::Equipment;
 use super::{Fleet, ask_for_facts, read_facts};
 use crate::base::error::Result;
 use crate::engine::journal;
@@ -37,11 +38,22 @@ pub async fn facts(fleet: &Fleet) -> Vec<TargetReport> {
     fleet.each(work, |_| None).await
 }
 
-/// Logs in to a target, and returns its facts and the details of the login. Nothing is printed.
-pub async fn first_look(fleet: &Fleet, target: &Target) -> Result<(Facts, Login)> {
+/// What the wizard learns from its first login.
+pub struct FirstLook {
+    pub facts: Facts,
+    pub login: Login,
+    pub equipment: Equipment,
+}
+
+/// Logs in to a target without root, and looks at it. Nothing is printed.
+pub async fn first_look(fleet: &Fleet, target: &Target) -> Result<FirstLook> {
     let mut engine = fleet.connect(target, Privilege::User).await?;
     let facts = ask_for_facts(&mut engine, Vec::new()).await?;
-    Ok((facts, engine.session.login.clone()))
+    Ok(FirstLook {
+        facts,
+        equipment: engine.run_with_probes(Equipment::observe).await?,
+        login: engine.session.login.clone(),
+    })
 }
 
 pub async fn history(fleet: &Fleet) -> Vec<TargetReport> {

@@ -116,6 +116,7 @@ impl Reader {
             ("Password for", password),
             ("Make the key", ""),
             ("What do you want to profile?", ""),
+            ("Set up anything else?", ""),
             ("Make 1 change?", ""),
             (" changes?", ""),
         ];

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::extras::Extra;
 use super::goals::{Choice, Goal};
 use crate::base::disk;
 use crate::base::error::Result;
@@ -16,6 +17,9 @@ pub struct Draft<'a> {
     pub target: &'a Target,
     pub facts: &'a Facts,
     pub choices: &'a [Choice],
+    pub extras: &'a [Extra],
+    /// The steps that set the extras up, each as a line of YAML.
+    pub steps: &'a [String],
     pub extends: Option<&'a Path>,
     /// The public key to install for the login user.
     pub new_key: Option<PathBuf>,
@@ -43,6 +47,7 @@ impl Draft<'_> {
         let proofs = [
             (any(|choice| choice.proves_profiler), workload),
             (pytorch, "torch"),
+            (self.extras.contains(&Extra::Docker), "docker"),
         ];
         let proofs = proofs
             .iter()
@@ -56,6 +61,8 @@ impl Draft<'_> {
             "identity": self.target.identity.as_deref().map(path),
             "toolchain": toolchain,
             "pytorch": pytorch,
+            "power": self.extras.contains(&Extra::Power),
+            "steps": self.steps,
             "access": !self.facts.container,
             "public_key": self.new_key.as_deref().map(path),
             "root_ssh": self.has_key
@@ -136,6 +143,8 @@ mod tests {
                 target: &target,
                 facts: &facts,
                 choices: &picked,
+                extras: &[],
+                steps: &[],
                 extends: None,
                 new_key: None,
                 has_key: true,

@@ -10,15 +10,14 @@ use crate::command::cli::targets::{FleetOptions, SelectedTargets};
 use crate::command::workflow;
 use crate::jetpack::facts::Facts;
 use crate::report::style::Tone;
-use crate::transport::ChangedKey;
-use crate::transport::{KeyPair, Login};
+use crate::transport::{ChangedKey, KeyPair};
 
 impl WizardFlags {
     pub(super) async fn log_in(
         &self,
         selected: &SelectedTargets,
         ask: &Questions<'_>,
-    ) -> Result<(Facts, Login)> {
+    ) -> Result<workflow::FirstLook> {
         let look = async |accept_new_host_keys| {
             let fleet = selected.clone().into_fleet(FleetOptions {
                 accept_new_host_keys,

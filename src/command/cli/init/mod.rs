@@ -4,6 +4,7 @@
 mod advice;
 mod boards;
 mod draft;
+mod extras;
 mod goals;
 mod login;
 mod questions;
@@ -16,7 +17,7 @@ use super::target_flags::path_argument;
 use super::targets::{FleetOptions, Intent, ProofArgs, TargetArgs};
 use crate::base::disk::absolute;
 use crate::base::error::{Error, Result};
-use crate::command::workflow::{self, Proofs};
+use crate::command::workflow::{self, FirstLook, Proofs};
 use crate::input::target::{Address, Target};
 use crate::recipe;
 use crate::report::Terminal;
@@ -26,6 +27,7 @@ use crate::report::style::{Block, Tone};
 use advice::Suggestions;
 pub use advice::welcome;
 use draft::Draft;
+use extras::{Extra, Extras};
 use goals::Goal;
 use login::is_worth_another_try;
 use questions::Questions;
@@ -49,6 +51,9 @@ struct WizardFlags {
     /// What to profile, separated by commas [default: all but pytorch]
     #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true)]
     profile: Vec<Goal>,
+    /// What else to set up, separated by commas [default: nothing]
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', ignore_case = true, num_args = 0..=1)]
+    set_up: Option<Vec<Extra>>,
     /// After a login by password, install your key; one is made if there is none
     #[arg(long, conflicts_with = "no_key")]
     install_key: bool,
@@ -122,7 +127,11 @@ impl Args {
                 path_argument(&file)
             )));
         }
-        let (facts, login) = loop {
+        let FirstLook {
+            facts,
+            login,
+            equipment,
+        } = loop {
             match answers.log_in(&selected, &ask).await {
                 // A slip in the address or the user's name should not cost a new start.
                 Err(error) if is_asked && !ask.yes && is_worth_another_try(&error) => {
@@ -152,10 +161,18 @@ impl Args {
             identity: identity.map(|path| absolute(&path)),
             ..found.clone()
         };
+        let choices = &ask.goals(&answers.profile, &facts).await?;
+        let extras = Extras {
+            facts: &facts,
+            equipment: &equipment,
+        };
+        let picked = ask.extras(answers.set_up.as_deref(), extras).await?;
         let draft = Draft {
             target: &target,
             facts: &facts,
-            choices: &ask.goals(&answers.profile, &facts).await?,
+            choices,
+            extras: &picked,
+            steps: &extras.steps(&picked)?,
             extends: extends.as_deref(),
             new_key: key.as_ref().map(|pair| absolute(&pair.public_path())),
             has_key: key.is_some() || login.key_fingerprint.is_some(),

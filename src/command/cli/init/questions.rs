@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::advice::Suggestions;
 use super::boards::{Surroundings, read_answer};
 use super::draft::free_name;
+use super::extras::{Extra, Extras};
 use super::goals::{Choice, Goal, choices, not_offered};
 use crate::base::error::{Error, Result};
 use crate::base::operator::Prompter;
@@ -112,6 +113,34 @@ impl Questions<'_> {
                 return Ok(picked);
             }
             self.say(Tone::Warning, "Warning", "pick at least one; Ctrl-C leaves");
+        }
+    }
+
+    /// Asks which extras to set up, if any applies. None is picked at first, or by `--yes`.
+    pub async fn extras(&self, given: Option<&[Extra]>, board: Extras<'_>) -> Result<Vec<Extra>> {
+        let offered = board.offered();
+        if given.is_some() || self.yes || offered.is_empty() {
+            return Ok(given.unwrap_or_default().to_vec());
+        }
+        loop {
+            let labels = Vec::from_iter(offered.iter().map(|(_, label)| printable(label)));
+            let picked = self.prompts.ask(move || {
+                dialoguer::MultiSelect::new()
+                    .with_prompt("Set up anything else? (Space picks, Enter goes on)")
+                    .items(labels)
+                    .report(false)
+                    .interact()
+            });
+            let picked = picked.await.ok_or_else(|| unanswered("--set-up"))?;
+            let extras = Vec::from_iter(picked.iter().map(|&at| offered[at].0));
+            if let Err(error) = board.steps(&extras) {
+                self.terminal.tell(Block::default().error("", &error));
+                continue;
+            }
+            for at in picked {
+                self.say(Tone::Good, "Chosen", &offered[at].1);
+            }
+            return Ok(extras);
         }
     }
 

@@ -21,7 +21,7 @@ use crate::transport::{Job, Script};
 const SPARE_BYTES: u64 = 256 << 20;
 
 /// The file systems that can hold a swap file which only root can read.
-const SUITABLE: &[&str] = &["ext2", "ext3", "ext4", "xfs", "f2fs", "btrfs"];
+pub const SUITABLE: &[&str] = &["ext2", "ext3", "ext4", "xfs", "f2fs", "btrfs"];
 
 /// A file system that a `mount` step of the same recipe mounts.
 #[derive(Debug, Clone)]
