@@ -96,6 +96,10 @@ impl Workload {
 
 impl Board {
     fn merge(&mut self, other: &mut Self) {
+        // trtexec's log tells only the upper limit, which must not hide that the clock was pinned.
+        if self.gpu_clock.is_pinned().is_none() && other.gpu_clock.is_pinned().is_some() {
+            self.gpu_clock = other.gpu_clock;
+        }
         fill!(self, other; model, soc, gpu, sm, sm_count, memory_mb, power_mode);
         fill!(self, other; fastest_power_mode, top_gpu_mhz, gpu_clock, memory_clock, cpu_clock);
     }

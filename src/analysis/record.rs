@@ -163,6 +163,13 @@ pub struct ClockLimits {
     pub max_mhz: Option<u32>,
 }
 
+impl ClockLimits {
+    /// Whether the clock is pinned. That is unknown unless both limits are known.
+    pub fn is_pinned(self) -> Option<bool> {
+        Some(self.min_mhz? == self.max_mhz?)
+    }
+}
+
 /// A timing sums up the inferences of one timed run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

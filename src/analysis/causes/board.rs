@@ -38,7 +38,7 @@ pub fn throttled(run: &Run) -> Option<Suspect> {
         && mhz < full * thresholds().slow_clock.value
     {
         // Nothing but throttling lowers a pinned clock.
-        let is_pinned = limits.min_mhz.is_some() && limits.min_mhz == limits.max_mhz;
+        let is_pinned = limits.is_pinned() == Some(true);
         if is_pinned || !evidence.is_empty() && run.is_saturated() {
             evidence.push(format!(
                 "the GPU ran at {mhz:.0} MHz, in place of {full:.0} MHz"

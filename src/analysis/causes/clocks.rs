@@ -106,7 +106,7 @@ pub fn power_mode(run: &Run) -> Option<Suspect> {
 
 pub fn unpinned(run: &Run) -> Option<Suspect> {
     let limits = run.record.board.gpu_clock;
-    let is_pinned = limits.min_mhz.is_some() && limits.min_mhz == limits.max_mhz;
+    let is_pinned = limits.is_pinned() == Some(true);
     let load = run.working.median(|it| it.gpu_load);
     // The governor raises the clock of a saturated GPU, and an idle one needs none.
     let is_idle = load.is_some_and(|load| load < thresholds().working_load.value);

@@ -4,8 +4,7 @@
 use super::Verdict;
 use super::difference::Difference;
 use super::side::Side;
-use crate::analysis::knowledge::thresholds;
-use crate::analysis::record::ClockLimits;
+use crate::analysis::knowledge::{chip_of, thresholds};
 use crate::analysis::working::Working;
 use crate::base::cause::Cause;
 use crate::base::finding::{Finding, Fix};
@@ -25,7 +24,9 @@ pub fn hardware(before: &Side, after: &Side) -> Vec<Difference> {
     let sm = boards.map(|it| it.sm.map(|sm| format!("sm_{sm}")));
     let named = Difference::of("board", boards.map(|it| it.model.as_ref()))
         .or(Difference::of("gpu", boards.map(|it| it.gpu.as_ref())));
-    Vec::from_iter(named.or(Difference::of("gpu", sm)))
+    // A log of tegrastats tells only the chip.
+    let chip = Difference::of("chip", boards.map(|it| chip_of(it).map(|chip| &chip.soc)));
+    Vec::from_iter(named.or(Difference::of("gpu", sm)).or(chip))
 }
 
 /// Whether both runs tell at which clock the GPU ran, or to which it was limited.
@@ -82,7 +83,7 @@ pub fn differences(before: &Side, after: &Side) -> Vec<State> {
     let memory = working.map(|it| it.median(|it| it.memory_mhz));
     states.extend(amount("gpu_clock", " MHz", clock_cause, gpu));
     states.extend(amount("memory_clock", " MHz", memory_cause, memory));
-    let pinned = boards.map(|it| is_pinned(it.gpu_clock));
+    let pinned = boards.map(|it| it.gpu_clock.is_pinned());
     states.extend(switch(
         "clocks_pinned",
         Cause::ClocksUnpinned,
@@ -91,10 +92,6 @@ pub fn differences(before: &Side, after: &Side) -> Vec<State> {
     ));
     states.extend(switch("throttled", Cause::Throttled, throttled, true));
     states
-}
-
-fn is_pinned(limits: ClockLimits) -> Option<bool> {
-    Some(limits.min_mhz? == limits.max_mhz?)
 }
 
 /// Compares an amount of which more is faster. Measured clocks waver, so a small change is none.

@@ -240,6 +240,15 @@ fn the_clocks_of_different_chips_are_not_set_against_each_other() {
     assert!(comparison.findings.is_empty());
     assert_eq!(differences(&comparison)[0], "board: Orin > Nano");
     assert!(comparison.notes[0].contains("different hardware"));
+
+    let sampled = |soc: &str, us, mhz| {
+        let mut record = at_clocks(timed(&[us]), mhz, 1600);
+        record.board.soc = Some(soc.to_owned());
+        record
+    };
+    let comparison = compare(sampled("t234", 1000, 1300), sampled("t210", 9000, 921));
+    assert!(comparison.findings.is_empty());
+    assert_eq!(differences(&comparison)[0], "chip: t234 > t210");
 }
 
 #[test]

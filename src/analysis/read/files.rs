@@ -140,6 +140,7 @@ fn difference(a: &Record, b: &Record) -> Option<&'static str> {
     let same_kind = a.workload.kind == b.workload.kind;
     let file_name = |it: &Record| Some(it.workload.name.as_ref()?.rsplit('/').next()?.to_owned());
     let soc = |it: &Record| chip_of(&it.board).map(|chip| chip.soc.clone());
+    let are_both_timed = !a.repeats.is_empty() && !b.repeats.is_empty();
     let differences = [
         ("label", differs(&a.label, &b.label)),
         (
@@ -150,6 +151,13 @@ fn difference(a: &Record, b: &Record) -> Option<&'static str> {
             "workload",
             same_kind && differs(&file_name(a), &file_name(b)),
         ),
+        (
+            "input shape",
+            are_both_timed && differs(&a.workload.shapes, &b.workload.shapes),
+        ),
+        // Records of one label are numbered, so an old one may lie beside the new one.
+        ("start time", differs(&a.recorded_at, &b.recorded_at)),
+        ("target", differs(&a.target, &b.target)),
         ("GPU", differs(&a.board.sm, &b.board.sm)),
         ("chip", differs(&soc(a), &soc(b))),
         (

@@ -194,3 +194,25 @@ fn samples_of_another_time_are_noted_and_those_of_another_chip_refused() {
     let xavier = with("RAM 900/7772MB AUX@36C").unwrap_err();
     assert!(xavier.message.contains("its chip differs"));
 }
+
+#[test]
+fn an_earlier_record_or_another_batch_is_not_taken_for_a_repeat() {
+    let folder = tempfile::tempdir().unwrap();
+    let both = |texts: [String; 2]| {
+        for (name, text) in ["a", "b"].into_iter().zip(texts) {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        files::read(&[folder.path().to_owned()])
+    };
+    let record = |day: &str| {
+        format!(
+            r#"{{"jsetup_profile": 1, "label": "latest", "recorded_at": "2026-03-{day}T10:00:00Z"}}"#
+        )
+    };
+    let days = both(["04", "05"].map(record)).unwrap_err();
+    assert!(days.message.contains("its start time differs"));
+    let log = |batch: u32| trtexec::LOG.replace("--fp16", &format!("--shapes=x:{batch}x3"));
+    assert_eq!(both([1, 1].map(log)).unwrap().repeats.len(), 2);
+    let batches = both([1, 8].map(log)).unwrap_err();
+    assert!(batches.message.contains("its input shape differs"));
+}

@@ -185,3 +185,14 @@ fn only_a_large_variation_is_noted() {
     assert!(notes("1.5").is_empty());
     assert!(notes("12.34")[0].contains("varies by 12.3%"));
 }
+
+#[test]
+fn the_logs_clock_limit_does_not_hide_that_the_clock_was_pinned() {
+    let mut record = read(LOG);
+    assert_eq!(record.board.gpu_clock.is_pinned(), None);
+    record.merge(read(
+        r#"{"jsetup_profile": 1, "board": {"gpu_clock": {"min_mhz": 408, "max_mhz": 408}}}"#,
+    ));
+    record.merge(read(LOG));
+    assert_eq!(record.board.gpu_clock.is_pinned(), Some(true));
+}
