@@ -17,10 +17,9 @@ steps:
     when: ssd != ""
   - swap:
       size: "{{ swap_size }}"
-      path: "{% if ssd != '' %}/ssd/swap{% else %}/swapfile{% endif %}"
+      path: "{{ '/ssd/swap' if ssd != '' else '/swapfile' }}"
       zram: false
-  - docker: {users: ["{{ facts.user }}"], data_root: /ssd/docker}
-    when: ssd != ""
-  - docker: {users: ["{{ facts.user }}"]}
-    when: ssd == ""
+  - docker:
+      users: ["{{ facts.user }}"]
+      data_root: "{{ '/ssd/docker' if ssd != '' else none }}"
 verify: [docker]

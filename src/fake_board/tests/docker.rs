@@ -9,7 +9,7 @@ const ON_SSD: &str = "steps: [docker: {data_root: /ssd/docker/, users: [nvidia]}
 const DAEMON_JSON: &str = "/etc/docker/daemon.json";
 
 /// Returns a board that can install Docker. The model's packages bring no units, so it has those already.
-fn offering(mut board: FakeBoard) -> FakeBoard {
+pub(super) fn offering(mut board: FakeBoard) -> FakeBoard {
     board.apt.offer(Deb::ubuntu("docker.io", "28.2.2-0ubuntu1"));
     let toolkit = Deb::nvidia("nvidia-container-toolkit", "1");
     let runtime = Deb::nvidia("nvidia-container-runtime", "1").depends(&toolkit.name);

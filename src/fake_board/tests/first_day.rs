@@ -86,7 +86,7 @@ fn desktop() {
         .check("desktop");
 }
 
-const TWO_FANS: &str = "\
+pub(super) const TWO_FANS: &str = "\
 #\tFAN_PROFILE commented {
 <FAN 1>
 \tFAN_PROFILE quiet {

@@ -1,9 +1,9 @@
 //! Tests of each built-in recipe on a freshly flashed board of each release and chip in the
 //! catalog.
 
-use super::check;
+use super::{check, docker, first_day};
 use crate::fake_board::render::summary;
-use crate::fake_board::{FakeBoard, Plan};
+use crate::fake_board::{Deb, FakeBoard, Plan};
 use crate::jetpack::catalog::catalog;
 use crate::plan::Verdict;
 use crate::recipe::BUILTIN;
@@ -39,6 +39,16 @@ fn next_run(mut board: FakeBoard, recipe: &str) -> String {
     format!("(the next run takes {} round trips)\n", next.round_trips)
 }
 
+/// Returns a Jetson that also has a kernel package, a fan, and Docker in its index.
+fn flashed(l4t: &str, soc: &str) -> FakeBoard {
+    let mut board = docker::offering(FakeBoard::jetson(l4t, soc));
+    (board.apt).offer(Deb::nvidia("nvidia-l4t-kernel", &format!("{l4t}-1")));
+    board.install(&["nvidia-l4t-kernel"]);
+    (board.files).write("/etc/nvfancontrol.conf", first_day::TWO_FANS);
+    board.systemd.set("nvfancontrol", "enabled", "active");
+    board
+}
+
 /// Plans a recipe on every release and chip, and returns the plans as text, with boards grouped by
 /// equal plans. It also applies the recipe on the first board of each group whose plan can run.
 fn on_every_board(recipe: &str) -> String {
@@ -46,10 +56,7 @@ fn on_every_board(recipe: &str) -> String {
     for release in catalog().releases() {
         let l4t = release.jetpacks.keys().last().unwrap().to_string();
         for soc in &release.socs {
-            let (board, name) = (
-                FakeBoard::jetson(&l4t, soc),
-                format!("{}/{soc}", release.l4t),
-            );
+            let (board, name) = (flashed(&l4t, soc), format!("{}/{soc}", release.l4t));
             let plan = board.plan(recipe);
             let outline = outline(&plan);
             let can_run = plan.steps.iter().all(|(_, verdict)| verdict.is_ok());

@@ -33,11 +33,11 @@ impl Template {
     }
 
     /// Renders a value. The result is text, unless the template is a single `{{ }}` whose value is
-    /// a list or a map.
+    /// a list, a map or `none`.
     pub fn render_value(&self, scope: &Scope) -> Result<Json> {
         let rendered = self.render_in(scope, true)?;
         if let [(_, value)] = &rendered.outputs[..]
-            && (value.as_array().is_some() || value.as_map().is_some())
+            && (value.as_array().is_some() || value.as_map().is_some() || value.is_none())
             && value.to_string() == rendered.text
             && !self.reads(SECRETS)
             && let Ok(data) = serde_json::to_value(value)

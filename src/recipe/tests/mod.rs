@@ -49,7 +49,7 @@ fn loaded(recipe: &str) -> RecipeFile {
 }
 
 fn facts(soc: &str) -> Json {
-    json!({"soc": soc, "l4t": "35.10.0", "cuda": "11.4", "tensorrt": null, "container": false})
+    json!({"soc": soc, "l4t": "35.10.0", "cuda": "11.4", "tensorrt": null, "container": false, "user": "ann"})
 }
 
 fn on(file: &RecipeFile, soc: &str) -> Result<Recipe> {
