@@ -20,7 +20,8 @@ disks_under() {
 
 # Prints the bytes of the device $1 from the offset $2, $3 of them, in hexadecimal.
 bytes_at() {
-    od -An -v -tx1 -j "$2" -N "$3" -- "$1" | tr -d ' \n'
+    # Before coreutils 8.32, od skips on a device by reading all that comes before.
+    dd if="$1" bs="$3" count=1 skip="$2" iflag=skip_bytes status=none | od -An -v -tx1 | tr -d ' \n'
 }
 
 is_open_exclusively() {
