@@ -3,6 +3,7 @@
 use super::Scenario;
 use crate::fake_board::FakeBoard;
 use crate::fake_board::storage::Holds;
+use crate::plan::Verdict;
 
 const SSD: &str = "/dev/nvme0n1";
 
@@ -152,4 +153,19 @@ fn zram() {
         .applied("off")
         .present()
         .check("zram");
+}
+
+#[test]
+fn a_file_for_a_new_mount_needs_no_room_on_the_root_file_system() {
+    let mut board = FakeBoard::orin();
+    fstab("")(&mut board);
+    plug_in(Holds::Ext4("2222-old"))(&mut board);
+    let plan = board.plan(
+        "steps: [mount: {path: /ssd, device: /dev/nvme0n1}, file: {path: /ssd/a, content: a}, file: {path: /opt/a, content: a}]",
+    );
+    let needs_room = |id: &str| match plan.steps.iter().find(|step| step.0 == id) {
+        Some((_, Ok(Verdict::Change(change)))) => !change.disk.is_empty(),
+        _ => panic!("{id} plans no change"),
+    };
+    assert!(needs_room("file:/opt/a") && !needs_room("file:/ssd/a"));
 }

@@ -223,6 +223,7 @@ impl Mount {
             change.absorb(self.mount_point(place, &table, answers)?);
             // It is recorded before /etc/fstab, so that a revert restores that first.
             change.undo.push(mounted(place));
+            change.new_mount = Some(place.to_owned());
         } else if !self.options.is_empty() {
             (change.notes).push(format!(
                 "new options of {place} take effect at its next mount"
