@@ -44,6 +44,16 @@ why_it_failed() {
         tail -n 1 | cut -c 1-400 | grep . || echo 'its log does not say why'
 }
 
+# Waits for the containers that outlive a stopped dockerd, since they could write to what is being copied.
+await_containers() {
+    for _ in $(seq 60); do
+        shims=$(pgrep -d , -f '^[^ ]*containerd-shim[^ ]* .*-namespace moby') || return 0
+        pgrep -P "$shims" >/dev/null || return 0
+        sleep 1
+    done
+    fail target-busy "a container still runs although Docker has stopped" "stop it with \`docker stop\`, and try again"
+}
+
 # copy_stores DOCKER_ROOT CONTAINERD_ROOT: stops Docker, and copies its data to the surveyed roots. After
 # a failure, Docker runs on as it did.
 copy_stores() {
@@ -52,6 +62,7 @@ copy_stores() {
     if is_running; then again=start_docker; else again=:; fi
     trap '{ finish_moves; $again; } >/dev/null 2>&1 || :' EXIT
     stop_docker containerd
+    await_containers
     each_move copy_store "$1" "$2"
     [ "$(systemctl is-active docker.service containerd.service | grep -c '^activ')" = 0 ] ||
         fail target-busy "something started Docker while its data was being copied" "stop the timer or the script that does so, and try again"

@@ -145,10 +145,16 @@ write_record() {
     sync "${move_record%/*}"
 }
 
+mounts_in() {
+    findmnt -lno TARGET | awk -v top="$1/" 'index($0, top) == 1'
+}
+
 copy_store() {
-    if findmnt -rno TARGET | grep -Fq -- "$from/"; then
-        fail target-busy "something is still mounted inside $from, so it cannot be moved" "\`findmnt\` shows what; stop its container, or reboot"
-    fi
+    # A slow dockerd gives up on its containers as it stops, and leaves their file systems mounted.
+    mounts_in "$from" | grep -E '/overlay2/[^/]+/merged$|/containers/[^/]+/mounts/shm$|/rootfs/overlayfs/[^/]+$' |
+        xargs -r -d '\n' umount -- || :
+    mounted=$(mounts_in "$from" | head -n 1)
+    [ -z "$mounted" ] || fail target-busy "$mounted is still mounted, so $from cannot be moved" "unmount it, or reboot"
     mkdir -p "$to" "${move_record%/*}"
     if [ -n "$(each_entry "$to" -exec find {} ! -type d -print -quit \;)" ]; then
         # It has no image or volume, so it is small.
