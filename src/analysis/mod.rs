@@ -7,7 +7,7 @@
 mod causes;
 pub mod compare;
 pub mod kernel;
-mod knowledge;
+pub mod knowledge;
 mod merge;
 pub mod read;
 pub mod record;

@@ -57,8 +57,8 @@ impl Control {
 }
 
 /// Whether a control run can tell why this profile failed. It would tell nothing after Ctrl-C, a
-/// timeout that still saw kernels, bad input, a local I/O error, a full disk, a missing trtexec or
-/// a busy board.
+/// timeout that still saw kernels, bad input, a local I/O error, a full disk, a missing trtexec,
+/// docker or service, or a busy board.
 pub fn needs_control_run(profile: &Profile) -> bool {
     let tells_nothing = |error: &Error| match &error.cause {
         Cause::Timeout => !profile.kernels.is_empty(),
@@ -68,6 +68,8 @@ pub fn needs_control_run(profile: &Profile) -> bool {
             Cause::DiskFull,
             Cause::TrtexecNotFound,
             Cause::TargetBusy,
+            Cause::ContainerRuntime,
+            Cause::UnknownService,
         ]
         .contains(cause),
     };

@@ -8,7 +8,7 @@ use crate::explain::{self, Context};
 use crate::jetpack::catalog::Tool;
 
 /// The most environment variables that the note about withheld variables lists by name.
-const MOST_NAMES: usize = 8;
+const MOST_NAMES: usize = 24;
 
 /// A profile with all that is known about its failure, if it failed.
 pub struct DiagnosedProfile {
@@ -20,7 +20,7 @@ pub struct DiagnosedProfile {
 
 /// Works out the findings that explain a failed profile, using the result of the control run if
 /// there was one. `withheld` names the user's environment variables that the workload did not get;
-/// a note lists them if the control run did not blame the set-up.
+/// a note lists them unless the control run blamed the set-up.
 pub fn diagnose(
     mut profile: Profile,
     control: Option<Control>,
@@ -35,9 +35,6 @@ pub fn diagnose(
                 Fault::Setup => blame_setup(&profile, control, board),
                 Fault::Unknown => findings_of(&profile, board),
             };
-            if control.at_fault != Fault::Setup {
-                profile.notes.extend(withheld_note(withheld));
-            }
             // The control run has just been made, so it is not suggested again.
             for finding in findings.iter_mut().filter(|it| it.fix.suggests_control_run) {
                 finding.fix.with_jsetup = None;
@@ -45,6 +42,12 @@ pub fn diagnose(
             findings
         }
     };
+    if control
+        .as_ref()
+        .is_none_or(|it| it.at_fault != Fault::Setup)
+    {
+        profile.notes.extend(withheld_note(withheld));
+    }
     DiagnosedProfile {
         profile,
         control,
@@ -115,7 +118,10 @@ mod tests {
     fn diagnosis(control: Option<(Fault, Cause)>) -> DiagnosedProfile {
         let error = Error::new(Cause::NoKernelsProfiled, "none")
             .output("==WARNING== No kernels were profiled.");
-        let profile = Profile::failed("a.py".to_owned(), Tool::Ncu, error, Vec::new());
+        let profile = Profile {
+            error: Some(error),
+            ..Profile::new("a.py".to_owned(), Tool::Ncu)
+        };
         let control = control.map(|(at_fault, cause)| Control {
             at_fault,
             proof: match at_fault {

@@ -169,6 +169,16 @@ impl<'a> Scratch<'a> {
         self.session.run(&cat(path)).await
     }
 
+    /// Reads a text file of any size and removes it. Returns `None` if there is no such file.
+    pub async fn take(&mut self, path: &str) -> Result<Option<String>> {
+        let (take, mut bytes) = (Script::new(r#"cat "$1" && rm "$1""#).arg(path), Vec::new());
+        let output = self
+            .session
+            .download(&take, &mut bytes, self.observer)
+            .await?;
+        Ok((output.status == 0).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
     /// Copies a file from the board. `local` is replaced only once the whole file has arrived.
     pub async fn fetch(&mut self, remote: &str, local: &Path) -> Result<()> {
         let unwritable = |error| {

@@ -1,11 +1,14 @@
 //! The JSON document of every command that takes targets. Readers must accept new fields and values.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::analysis::Analysis;
+use crate::analysis::record::Record;
 use crate::base::cause::Cause;
 use crate::base::error::Error;
 use crate::base::finding::{Finding, Severity};
@@ -87,6 +90,18 @@ pub struct TargetReport {
     /// The files that `profile --upload` sent, left out and overwrote.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub upload: Option<profile::workload::upload::Uploaded>,
+    /// The path of the record that `profile` saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<PathBuf>,
+    /// That record itself.
+    #[serde(skip)]
+    pub measured: Option<Record>,
+    /// What `analyze` says of that record.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
+    /// The paths of the files that `profile --download` brought back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<PathBuf>,
     /// The runs that `history` found in the journal, oldest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub runs: Option<Vec<RunReport>>,
@@ -221,7 +236,17 @@ impl TargetReport {
     /// Adds the result of `jsetup profile` as a proof, with its findings and its control run, and
     /// marks the target as failed if it has an error. Unlike [`Self::fail`], it does not search the
     /// error's output, because the diagnosis already has.
-    pub fn add_profile(&mut self, diagnosis: DiagnosedProfile) {
+    pub fn add_profile(&mut self, mut diagnosis: DiagnosedProfile) {
+        (self.record, self.measured) = diagnosis.profile.record.take().unzip();
+        self.analysis = self.measured.as_ref().map(Analysis::of);
+        self.downloads = std::mem::take(&mut diagnosis.profile.downloads);
+        // A service that is not back matters more than a failed run, so these errors come first.
+        for error in std::mem::take(&mut diagnosis.profile.later_errors) {
+            match self.error {
+                None => self.fail(error),
+                Some(_) => self.advise(Vec::new(), vec![error.message]),
+            }
+        }
         let proof = Proof::from(diagnosis.profile);
         self.advise(diagnosis.findings, proof.notes.clone());
         self.proven |= proof.saw_kernels();

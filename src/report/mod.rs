@@ -18,6 +18,7 @@ mod next;
 mod notes;
 pub mod plan;
 pub mod profile;
+pub mod profiled;
 pub mod provenance;
 mod repeats;
 mod shared_failure;

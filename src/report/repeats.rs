@@ -108,6 +108,7 @@ impl Repeats {
                 block.more(&super::kernels::in_brief(&proof.kernels));
             }
         }
+        super::profiled::add_analysis(&mut block, prefix, report);
         block
     }
 

@@ -109,6 +109,7 @@ pub fn results(prefix: &str, report: &TargetReport) -> Block {
     for each in &report.proofs {
         proof(&mut block, prefix, each);
     }
+    super::profiled::add_analysis(&mut block, prefix, report);
     let warnings = (report.findings.iter()).filter(|it| it.severity == Severity::Warning);
     block.findings(warnings.map(|it| (prefix, it)));
     for note in notes::worth_showing(report) {

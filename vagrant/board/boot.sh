@@ -53,6 +53,37 @@ fi
 
 mount -t sysfs -o ro sysfs sys
 mount --bind -o ro var/lib/jsetup-lab/firmware sys/firmware
+# Of the host's classes of devices a board keeps two, and it gains the GPU's clock and the counters
+# of over-current events, at the paths that jetson_stats reads.
+class=run/jsetup-lab/class
+case $(sed -n 's/.*"soc": "\([^"]*\)".*/\1/p' var/lib/jsetup-lab/gpu.json 2>/dev/null) in
+t210) gpu=57000000.gpu counter='' ;;
+t186) gpu=17000000.gp10b counter='' ;;
+t194) gpu=17000000.gv11b counter=irq_cnt ;;
+t234) gpu=17000000.gpu counter=event_cnt ;;
+t264) gpu=gpu-gpc-0 counter=event_cnt ;;
+*) gpu='' ;;
+esac
+if [ -n "$gpu" ]; then
+    mkdir -p $class/net $class/block $class/devfreq/$gpu $class/hwmon/hwmon0
+    mode=$(sed -n 's/^pmode:0*\([0-9]\)/\1/p' var/lib/nvpmodel/status 2>/dev/null || :)
+    cap=$(cat etc/nvpmodel/*.conf 2>/dev/null |
+        sed -n "/^< POWER_MODEL ID=${mode%% *} /,/^\$/s/^GPU MAX_FREQ \([0-9][0-9]*\)/\1/p" | tail -n 1)
+    echo 306000000 612000000 918000000 1300500000 >$class/devfreq/$gpu/available_frequencies
+    echo 306000000 >$class/devfreq/$gpu/min_freq
+    echo "${cap:-1300500000}" | tee $class/devfreq/$gpu/cur_freq >$class/devfreq/$gpu/max_freq
+    if [ -n "$counter" ]; then
+        echo soctherm_oc >$class/hwmon/hwmon0/name
+        for alarm in 1 2 3; do echo 0 >"$class/hwmon/hwmon0/oc${alarm}_$counter"; done
+    fi
+    install -m 666 /dev/null run/jsetup-lab/gpu-busy-until
+    mount --bind -o ro $class sys/class
+    mkdir run/sysfs
+    mount -t sysfs -o ro sysfs run/sysfs
+    for kept in net block; do mount --bind run/sysfs/class/$kept sys/class/$kept; done
+    umount run/sysfs
+    rmdir run/sysfs
+fi
 mount -t cgroup2 cgroup2 sys/fs/cgroup
 
 echo "$outer_pid" >"$board/init.pid"

@@ -2,10 +2,10 @@
 
 import json
 import os
-import re
 from typing import Dict, List
 
 from .common import fail, out
+from .hardware import gpu_max, set_clock
 
 # The kernel's settings, which a reboot loses. The nvpmodel stand-in reads them too.
 SAVED = "/run/jsetup-lab-clocks.json"
@@ -25,7 +25,7 @@ AT_BOOT = {
     GPU_RAIL_GATE: 1,
     EMC_LOCKED: 0,
 }
-CPU_MAX, GPU_MAX = 2201600, 1300500000
+CPU_MAX = 2201600
 
 
 def load() -> Dict[str, int]:
@@ -43,16 +43,7 @@ def update(changes: Dict[str, int]) -> None:
         settings[lowest] = max(settings[lowest], AT_BOOT[lowest])
     with open(SAVED, "w") as file:
         json.dump(settings, file)
-
-
-def gpu_max() -> int:
-    """Returns the highest GPU clock that the power mode allows."""
-    with open("/var/lib/nvpmodel/status") as status, open("/etc/nvpmodel.conf") as conf:
-        mode = int(status.read().split()[0].partition(":")[2])
-        cap = re.search(
-            rf"^< POWER_MODEL ID={mode} [^<]*GPU MAX_FREQ (\d+)", conf.read(), re.MULTILINE
-        )
-    return int(cap.group(1)) if cap else GPU_MAX
+    set_clock("min_freq", settings[GPU_MIN])
 
 
 def main(arguments: List[str]) -> int:

@@ -7,6 +7,7 @@ The line `PID COUNT [graph]` says that the next COUNT kernels are one launch of 
 import os
 import signal
 import time
+from contextlib import suppress
 from typing import Callable, Dict, List, NamedTuple, Optional
 
 from .common import fault, gpu
@@ -38,7 +39,8 @@ def launch(group: str, rounds: int = 1, as_graph: bool = False) -> None:
         lines = "".join(f"{os.getpid()} {49152 // rank} {name}\n" for rank, name in kernels)
         if as_graph:
             lines = f"{os.getpid()} {len(board['kernels'][group])} {GRAPH}\n{lines}"
-        with open(path, "a") as file:
+        # A program may outlive its profiler.
+        with suppress(FileNotFoundError), open(path, "a") as file:
             file.write(lines * rounds)
 
 
@@ -88,9 +90,12 @@ class Session:
             self.interrupted = True
             os.kill(self.pid, number)
 
-    def watch(self, on_launch: Callable[[Launch], None], seconds: float = 0) -> int:
-        """Returns the program's exit status; `seconds`, if given, is when to stop it."""
-        began, pending = time.monotonic(), ""
+    def watch(
+        self, on_launch: Callable[[Launch], None], seconds: float = 0, delay: float = 0
+    ) -> int:
+        """Returns the program's exit status. Launches count after `delay`, and `seconds` later, if
+        that is given, the program gets SIGTERM and is not waited for."""
+        began, pending = time.monotonic() + delay, ""
         graphs, nodes_left = 0, 0
         while True:
             ended, status = os.waitpid(self.pid, os.WNOHANG)
@@ -103,12 +108,15 @@ class Session:
                     graphs, nodes_left = graphs + 1, int(nanoseconds)
                     continue
                 graph, nodes_left = graphs if nodes_left else 0, max(nodes_left - 1, 0)
-                if not self.blind and (self.children or int(pid) == self.pid):
+                is_seen = not self.blind and time.monotonic() >= began
+                if is_seen and (self.children or int(pid) == self.pid):
                     on_launch(Launch(int(pid), int(nanoseconds), name, graph))
             if ended:
                 break
             if seconds and time.monotonic() - began > seconds:
                 self.stop()
+                status = signal.SIGTERM
+                break
             time.sleep(0.02)
         os.unlink(self.path)
         os.rmdir(self.directory)

@@ -187,6 +187,7 @@ class Profile:
             "process": os.path.basename(command[0]),
             "launches": self.profiled,
             "metrics": flags["metrics"].split(",") if "metrics" in flags else None,
+            "sections": flags.get("section", "SpeedOfLight,LaunchStats,Occupancy").split(","),
         }
         if path:
             common.save_report(path, "ncu", self.version, report)
@@ -213,7 +214,9 @@ class Profile:
             if self.refused:
                 self.say(f"==ERROR== {self.refused}")
                 self.say(f'==ERROR== Failed to profile kernel "{short}" in process {launch.pid}')
-        skipped = self.seen <= int(self.flags.get("launch-skip", 0)) or not self.is_wanted(short)
+        base = self.flags.get("kernel-name-base", self.flags.get("kernel-regex-base"))
+        name = launch.name if base == "demangled" else short
+        skipped = self.seen <= int(self.flags.get("launch-skip", 0)) or not self.is_wanted(name)
         if self.refused or skipped or self.is_full() or not self.has_metrics():
             return
         if "csv" not in self.flags:

@@ -6,6 +6,21 @@ from .common import Flags, gpu, localised
 
 DURATION = "gpu__time_duration.sum"
 LABELS = {DURATION: "Duration", "gpc__cycles_elapsed.max": "Elapsed Cycles"}
+# The headers of ncu's section files, with the figures of a kernel that memory limits.
+SECTIONS = {
+    "SpeedOfLight": {
+        "sm__throughput.avg.pct_of_peak_sustained_elapsed": ("%", 23.4),
+        "gpu__compute_memory_throughput.avg.pct_of_peak_sustained_elapsed": ("%", 86.1),
+    },
+    "LaunchStats": {"launch__waves_per_multiprocessor": ("", 12.25)},
+    "Occupancy": {
+        "sm__warps_active.avg.pct_of_peak_sustained_active": ("%", 93.7),
+        "sm__maximum_warps_per_active_cycle_pct": ("%", 100.0),
+    },
+    "ComputeWorkloadAnalysis": {
+        "sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_active": ("%", 0.0),
+    },
+}
 CAPABILITY = {"t194": "7.2", "t234": "8.7", "t264": "11.0"}
 
 
@@ -19,6 +34,9 @@ def measure(metric: str, nanoseconds: int, flags: Flags, version: str) -> Tuple[
         return prefix + second, localised(
             nanoseconds / scale, 6 if flags.get("page") == "raw" else 2
         )
+    for section in SECTIONS.values():
+        if metric in section:
+            return section[metric][0], localised(section[metric][1], 2)
     if "cycles" in metric:
         return "cycle", localised(nanoseconds * 1.3)
     return ("%", localised(42.5, 2)) if "throughput" in metric else ("", "n/a")
@@ -42,9 +60,11 @@ def show(report: Dict[str, Any], flags: Flags, version: str, say: Callable[[str]
         say(",".join('"' + cell.replace('"', '""') + '"' for cell in cells))
 
     metrics: List[str] = report["metrics"] or sorted(LABELS)
+    raw = flags.get("page") == "raw"
+    if raw and not report["metrics"]:
+        metrics += [metric for name in report["sections"] for metric in SECTIONS.get(name, ())]
     if "import" in flags and "metrics" in flags:
         metrics = [metric for metric in metrics if metric in flags["metrics"].split(",")]
-    raw = flags.get("page") == "raw"
     section = "GPU Speed Of Light" + " Throughput" * (version >= "2021.2")
     section = "Command line profiler metrics" if report["metrics"] else section
     labels = metrics if raw or report["metrics"] else [LABELS[metric] for metric in metrics]

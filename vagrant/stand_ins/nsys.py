@@ -126,7 +126,9 @@ def profile(flags: Flags, command: List[str], version: str) -> int:
     out("Collecting data...")
     launches: List[Launch] = []
     session = Session("nsys", command, True, environment)
-    status = session.watch(launches.append, float(flags.get("duration", 0)))
+    status = session.watch(
+        launches.append, int(flags.get("duration", 0)), int(flags.get("delay", 0))
+    )
     if "cuda" not in flags.get("trace", "cuda").split(","):
         launches = []
     # As in the real format, the environment is in the report in clear text.

@@ -9,12 +9,17 @@ from .launches import Launch, by_kernel
 
 KERNELS = "CUPTI_ACTIVITY_KIND_KERNEL"
 GRAPHS = "CUPTI_ACTIVITY_KIND_GRAPH_TRACE"
+COPIES = "CUPTI_ACTIVITY_KIND_MEMCPY"
+CALLS = "CUPTI_ACTIVITY_KIND_RUNTIME"
+LAUNCH = "cudaLaunchKernel_v7000"
 SHARED_COLUMNS = "start end deviceId contextId streamId correlationId globalPid"
 COLUMNS = {
     KERNELS: f"""{SHARED_COLUMNS} demangledName shortName launchType cacheConfig registersPerThread
         gridX gridY gridZ blockX blockY blockZ staticSharedMemory dynamicSharedMemory
         localMemoryPerThread localMemoryTotal gridId sharedMemoryExecuted graphNodeId""",
     GRAPHS: f"{SHARED_COLUMNS} graphId graphExecId",
+    COPIES: f"{SHARED_COLUMNS} bytes copyKind srcKind dstKind",
+    CALLS: "start end eventClass globalTid correlationId nameId returnValue",
 }
 
 
@@ -41,7 +46,14 @@ def tables(launches: List[Launch], whole_graphs: bool, strings: List[str]) -> Di
         names = {"demangledName": launch.name, "shortName": short_name(launch.name)}
         ids = {column: strings.index(name) for column, name in names.items()}
         kernels.append({**row, **ids, "graphNodeId": (1 << 32) + index if launch.graph else None})
-    return {KERNELS: kernels, GRAPHS: list(graphs.values())}
+    launched = {"nameId": strings.index(LAUNCH), "returnValue": 0}
+    calls = [
+        {**k, **launched, "start": k["start"] - 9000, "end": k["start"] - 4000} for k in kernels
+    ]
+    # One copy from pinned memory comes before the first kernel.
+    upload = {"start": 998_000, "end": 1_000_000, "bytes": 3136, "copyKind": 1, "dstKind": 2}
+    copies = [upload] if launches else []
+    return {KERNELS: kernels, GRAPHS: list(graphs.values()), COPIES: copies, CALLS: calls}
 
 
 def write_sqlite(source: str, path: str, version: str) -> None:
@@ -60,7 +72,7 @@ def write_sqlite(source: str, path: str, version: str) -> None:
     names = list(by_kernel(launches))
     # As in the real export, the environment is among the strings.
     strings = [ascii(f"{name}={value}")[1:-1] for name, value in report["environment"].items()]
-    strings += names + [short_name(name) for name in names]
+    strings += names + [short_name(name) for name in names] + [LAUNCH]
     with sqlite3.connect(path) as database:
         database.execute("CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT NOT NULL)")
         database.executemany("INSERT INTO StringIds VALUES (?, ?)", enumerate(strings))

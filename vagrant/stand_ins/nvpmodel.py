@@ -7,6 +7,7 @@ import sys
 from typing import List
 
 from .common import UsageError, err, fail, out, parse
+from .hardware import gpu_max, set_clock
 
 STATUS = "/var/lib/nvpmodel/status"
 CLOCKS = "/run/jsetup-lab-clocks.json"
@@ -68,6 +69,8 @@ def main(arguments: List[str]) -> int:
         fail("NVPM ERROR: failed to set power mode!", 255)
     with open(STATUS, "w") as file:
         file.write(" ".join([f"pmode:{wanted:04}", *fan]))
+    for name in ("max_freq", "cur_freq"):
+        set_clock(name, gpu_max())
     if old != new:
         err("NVPM WARN: rebooting..")
         os.execv("/bin/systemctl", ["systemctl", "reboot"])

@@ -1,10 +1,13 @@
 """trtexec. Building launches the builder's trial kernels; inference launches the model's."""
 
+import json
 import sys
 import time
-from typing import List, NoReturn, Tuple
+from typing import Any, Dict, List, NoReturn, Tuple
 
-from .common import Flags, UsageError, fault, load_report, numbers, out, parse, save_report, usage
+from . import trtexec_report
+from .common import Flags, UsageError, fault, gpu, numbers, out, parse, usage
+from .hardware import keep_busy
 from .launches import gpu_problem, launch
 
 OPTIONS = """
@@ -13,13 +16,14 @@ OPTIONS = """
     inputIOFormats= outputIOFormats= loadInputs= useDLACore= allowGPUFallback plugins= sleepTime=
     idleTime=@8.2 streams= infStreams=@8.6 exposeDMA useSpinWait threads useCudaGraph percentile=
     noDataTransfers dumpOutput dumpProfile dumpLayerInfo@8.2 exportTimes= exportOutput= avgTiming=
-    exportProfile= exportLayerInfo=@8.2 separateProfileRun profilingVerbosity=@8.2 sparsity=@8
+    exportProfile= exportLayerInfo=@8.2 separateProfileRun@7.2 profilingVerbosity=@8.2 sparsity=@8
     timingCacheFile=@8 tacticSources=@7.2 noBuilderCache memPoolSize=@8.4 stronglyTyped@9
     builderOptimizationLevel=@8.6 skipInference@8.6 buildOnly@0-10 explicitBatch@0-10
     workspace=@0-10 batch=@0-10 maxBatch=@0-10 minTiming=@0-10 nvtxMode=@0-10
     fp16@0-11 int8@0-11 best@0-11 bf16@9-11 fp8@8.6-11 calib=@0-11
     noCudaGraph@11 includeDataTransfers@11 noSpinWait@11
 """
+MAGIC = "ftrt"
 
 
 def log(level: str, text: str) -> None:
@@ -74,7 +78,17 @@ def read_flags(arguments: List[str], version: str) -> Flags:
     return flags
 
 
-def build(flags: Flags, version: str) -> None:
+def precision_of(flags: Flags) -> str:
+    """A GPU without INT8 only gets a warning."""
+    has_int8 = (gpu() or {}).get("soc") not in ("t210", "t186")
+    if "int8" in flags and not has_int8:
+        log("W", "[TRT] Int8 support requested on hardware without native Int8 support")
+    if has_int8 and ("int8" in flags or "best" in flags):
+        return "int8"
+    return "fp16" if "fp16" in flags or "best" in flags else "fp32"
+
+
+def build(flags: Flags, version: str) -> Dict[str, Any]:
     failures = ("Failed to parse onnx file", "Parsing model failed", "Engine set up failed")
     try:
         with open(flags["onnx"], "rb") as file:
@@ -87,19 +101,25 @@ def build(flags: Flags, version: str) -> None:
     launch("builder", 16)
     log("I", "[TRT] Some tactics do not have sufficient workspace memory to run.")
     log("I", "Engine built in 0.1 sec.")
+    is_detailed = flags.get("profilingVerbosity") == "detailed"
+    engine = {"version": version, "precision": precision_of(flags), "detailed": is_detailed}
     if "saveEngine" in flags:
         try:
-            save_report(flags["saveEngine"], "trtexec", version, {})
+            with open(flags["saveEngine"], "w") as saved:
+                saved.write(MAGIC + json.dumps({"stand-in": "trtexec", **engine}))
         except OSError:
             refuse(f"Cannot open engine file: {flags['saveEngine']}", "Engine set up failed")
+    return engine
 
 
-def load(path: str, version: str) -> None:
+def load(path: str, version: str) -> Dict[str, Any]:
     try:
-        open(path).close()
+        with open(path, errors="replace") as file:
+            engine = dict(json.load(file)) if file.read(len(MAGIC)) == MAGIC else {}
     except OSError:
         refuse(f"Error opening engine file: {path}", "Engine set up failed")
-    engine = load_report(path, "trtexec")
+    except ValueError:
+        engine = {}
     if not engine or engine["version"] != version:
         tag = "Version" if engine else "Magic"
         refuse(
@@ -108,6 +128,7 @@ def load(path: str, version: str) -> None:
             "Engine deserialization failed",
             "Engine set up failed",
         )
+    return engine
 
 
 def uses_graph(flags: Flags, version: str) -> bool:
@@ -123,10 +144,11 @@ def run(flags: Flags, version: str) -> None:
     problem = gpu_problem()
     if problem:
         refuse(problem)
-    if "loadEngine" in flags:
-        load(flags["loadEngine"], version)
-    else:
-        build(flags, version)
+    engine = load(flags["loadEngine"], version) if "loadEngine" in flags else build(flags, version)
+    if "exportLayerInfo" in flags:
+        trtexec_report.export_layers(
+            flags["exportLayerInfo"], engine["precision"], engine["detailed"]
+        )
     if "buildOnly" in flags or "skipInference" in flags:
         return
     log("I", f"CUDA Graph: {'Enabled' if uses_graph(flags, version) else 'Disabled'}")
@@ -135,9 +157,33 @@ def run(flags: Flags, version: str) -> None:
     seconds = float(flags.get("duration", 3)) + float(flags.get("warmUp", 200)) / 1000
     rounds = max(int(flags.get("iterations", 10)), int(seconds * 100))
     launch("inference", rounds, uses_graph(flags, version))
+    keep_busy(seconds / 10)
     time.sleep(seconds / 10)
-    log("I", "Throughput: 100 qps")
-    log("I", "GPU Compute Time: min = 0.09 ms, max = 0.09 ms, mean = 0.09 ms")
+    report(flags, version, engine["precision"])
+
+
+def report(flags: Flags, version: str, precision: str) -> None:
+    is_11 = numbers(version) >= (11,)
+    has_transfers = "includeDataTransfers" in flags if is_11 else "noDataTransfers" not in flags
+    inferences = trtexec_report.trace(precision, has_transfers)
+    times_layers = "exportProfile" in flags or "dumpProfile" in flags
+    if (
+        times_layers
+        and numbers(version) >= (8, 4)
+        and not is_11
+        and "separateProfileRun" not in flags
+    ):
+        log(
+            "I",
+            "The e2e network timing is not reported since it is inaccurate due to the extra "
+            "synchronizations when the profiler is enabled.",
+        )
+    else:
+        trtexec_report.summary(inferences, flags, version, lambda text: log("I", text))
+        if "exportTimes" in flags:
+            trtexec_report.export_times(flags["exportTimes"], inferences, version)
+    if "exportProfile" in flags:
+        trtexec_report.export_profile(flags["exportProfile"], precision, version)
 
 
 def main(arguments: List[str], version: str) -> int:

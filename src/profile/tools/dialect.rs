@@ -3,6 +3,7 @@
 
 use super::invocation::Invocation;
 use crate::analysis::kernel::Kernel;
+use crate::analysis::record::Record;
 use crate::base::version::Version;
 
 /// The settings of one profiler run, from which a dialect builds the command line.
@@ -12,9 +13,28 @@ pub struct Capture<'a> {
     pub detail: Detail,
     /// The number of kernel launches that ncu profiles. nsys and nvprof record them all.
     pub launches: u32,
+    /// The pattern of the only kernels that ncu profiles.
+    pub kernel: Option<&'a str>,
+    /// The part of the run to record, for a profiler that keeps time.
+    pub window: Window,
     /// The user's own flags for the profiler. They replace jsetup's flags of the same name.
     pub tool_args: &'a [String],
     pub command: &'a [String],
+}
+
+/// A window is a part of a run, in seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Window {
+    pub delay: u32,
+    /// Without a duration, the window lasts until the program ends.
+    pub duration: Option<u32>,
+}
+
+impl Window {
+    /// Returns the seconds from the start of the run to the end of the window.
+    pub fn end(self) -> Option<u32> {
+        Some(self.duration?.saturating_add(self.delay))
+    }
 }
 
 /// The amount of data that a profiler collects.
@@ -54,6 +74,10 @@ pub trait Dialect {
     fn reads_help(&self) -> bool {
         false
     }
+    /// Whether the profiler itself records only `Capture::window`, and then ends the program.
+    fn keeps_time(&self) -> bool {
+        false
+    }
     /// Returns the profiler's arguments for profiling `capture.command`. They may depend on the
     /// profiler's `help` text, but never on its version number, because builds of one version
     /// differ between platforms.
@@ -70,7 +94,11 @@ pub trait Dialect {
         None
     }
     /// Parses a summary's text into kernels, longest first.
-    fn kernels(&self, summary: &str) -> Vec<Kernel>;
+    fn kernels(&self, summary: &str) -> Vec<Kernel> {
+        self.record(summary).kernels
+    }
+    /// Reads all that a summary's text tells of the run.
+    fn record(&self, summary: &str) -> Record;
     /// Returns the profiler's arguments to suggest to a user who runs it by hand. The user's
     /// program follows them.
     fn by_hand(&self) -> &'static str;
@@ -114,6 +142,8 @@ pub fn example<'a>(detail: Detail, tool_args: &'a [String], command: &'a [String
         stem: "/s/r",
         detail,
         launches: 7,
+        kernel: None,
+        window: Window::default(),
         tool_args,
         command,
     }

@@ -1,6 +1,6 @@
 //! A profiler as it is on the board: where, which version, and which flags it takes.
 
-use super::dialect::{Capture, Detail, Dialect, version_in};
+use super::dialect::{Capture, Detail, Dialect, Window, version_in};
 use super::invocation::{Invocation, words};
 use super::profilers::dialect;
 use crate::analysis::kernel::Kernel;
@@ -31,8 +31,16 @@ pub struct ParsedReport {
     pub report: String,
     pub suffix: &'static str,
     pub kernels: Vec<Kernel>,
+    pub source: KernelSource,
     /// Notes for the user about this run.
     pub notes: Vec<String>,
+}
+
+/// The place that a report's kernels were read from, which tells more of the run.
+pub enum KernelSource {
+    /// The path of an export of nsys on the board.
+    Sqlite(String),
+    Text(String),
 }
 
 /// A successful run of one of jsetup's own workloads under a profiler.
@@ -75,19 +83,31 @@ impl InstalledProfiler {
         let title = format!("starting {name}");
         let ask = words(&[&program, "--version"]);
         let version = version_in(&scratch.run(&title, &ask, budget).await?.text());
-        let help = if dialect.reads_help() {
-            let ask = words(&[&program, "--help"]);
-            scratch.run(&title, &ask, budget).await?.text()
-        } else {
-            String::new()
-        };
-        Ok(Self {
+        let mut found = Self {
             name,
             program,
             version,
-            help,
+            help: String::new(),
             dialect,
-        })
+        };
+        if dialect.reads_help() {
+            found.read_help(scratch, budget).await?;
+        }
+        Ok(found)
+    }
+
+    /// Asks the profiler for its help text, from which its dialect chooses some flags.
+    pub async fn read_help(&mut self, scratch: &mut Scratch<'_>, budget: TimeBudget) -> Result<()> {
+        let (title, ask) = (
+            format!("starting {}", self.name),
+            words(&[&self.program, "--help"]),
+        );
+        self.help = scratch.run(&title, &ask, budget).await?.text();
+        Ok(())
+    }
+
+    pub fn keeps_time(&self) -> bool {
+        self.dialect.keeps_time()
     }
 
     pub fn suffixes(&self) -> &'static [&'static str] {
@@ -143,6 +163,8 @@ impl InstalledProfiler {
             stem: &stem,
             detail: Detail::Times,
             launches: PROOF_LAUNCHES,
+            kernel: None,
+            window: Window::default(),
             tool_args: &[],
             command,
         };
@@ -205,10 +227,49 @@ impl InstalledProfiler {
         {
             return Ok(None);
         }
-        let stem = format!("{}-trial", capture.stem);
+        let (trial, answer, has_started) = self.trial(scratch, capture, invocation, budget).await?;
+        let confirmed = trial.refused(&answer.text());
+        if has_started || confirmed.is_none_or(|again| again.name() != flag.name()) {
+            return Ok(None);
+        }
+        invocation.remove(&flag);
+        Ok(Some(flag.note(self.name)))
+    }
+
+    /// Removes all optional flags that the profiler refuses from `invocation` before any real run,
+    /// and returns a note for each.
+    pub async fn settle_flags(
+        &self,
+        scratch: &mut Scratch<'_>,
+        capture: &Capture<'_>,
+        invocation: &mut Invocation,
+        budget: TimeBudget,
+    ) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        loop {
+            let (_, answer, has_started) = self.trial(scratch, capture, invocation, budget).await?;
+            let Some(flag) = invocation.refused(&answer.text()).filter(|_| !has_started) else {
+                return Ok(notes);
+            };
+            invocation.remove(&flag);
+            notes.push(flag.note(self.name));
+        }
+    }
+
+    /// Profiles a shell command with the optional flags that `invocation` still has. Returns that
+    /// command line, the profiler's output, and whether the command started.
+    async fn trial(
+        &self,
+        scratch: &mut Scratch<'_>,
+        capture: &Capture<'_>,
+        invocation: &Invocation,
+        budget: TimeBudget,
+    ) -> Result<(Invocation, Output, bool)> {
+        let stem = format!("{}-trial-{}", capture.stem, nonce());
         let marker = format!("{stem}.started");
         let trial = self.invocation(&Capture {
             stem: &stem,
+            window: Window::default(),
             command: &words(&["/bin/sh", "-c", r#"echo >"$0""#, &marker]),
             ..*capture
         });
@@ -216,11 +277,6 @@ impl InstalledProfiler {
         let title = format!("checking the flags of {}", self.name);
         let answer = scratch.run(&title, &self.command(&trial), budget).await?;
         let has_started = scratch.written(&stem, &["started"]).await?.is_some();
-        let confirmed = trial.refused(&answer.text());
-        if has_started || confirmed.is_none_or(|again| again.name() != flag.name()) {
-            return Ok(None);
-        }
-        invocation.remove(&flag);
-        Ok(Some(flag.note(self.name)))
+        Ok((trial, answer, has_started))
     }
 }

@@ -91,6 +91,11 @@ impl Invocation {
     }
 }
 
+/// Returns the part of `--flag=value` before the equals sign.
+pub fn flag_name(word: &str) -> &str {
+    word.split('=').next().unwrap_or(word)
+}
+
 /// Turns borrowed words into an owned command line.
 pub fn words(words: &[&str]) -> Vec<String> {
     words.iter().map(|&word| word.to_owned()).collect()

@@ -2,10 +2,18 @@
 
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
-use crate::analysis::kernel::Kernel;
 use crate::analysis::read::ncu;
+use crate::analysis::record::Record;
 
 const DURATION: &str = "gpu__time_duration.sum";
+/// The sections that tell whether computing, memory or occupancy limits a kernel.
+const VERDICT_SECTIONS: [&str; 5] = [
+    "SpeedOfLight",
+    "LaunchStats",
+    "Occupancy",
+    "ComputeWorkloadAnalysis",
+    "MemoryWorkloadAnalysis",
+];
 
 pub struct Ncu;
 
@@ -28,9 +36,16 @@ impl Dialect for Ncu {
         &["ncu-rep", "nsight-cuprof-report"]
     }
 
-    fn capture(&self, _: &str, capture: &Capture) -> Invocation {
+    fn capture(&self, help: &str, capture: &Capture) -> Invocation {
         let mut run = capture.invocation(&["-f", "-o", capture.stem]);
         run.user = with_duration(capture.tool_args);
+        if let Some(pattern) = capture.kernel {
+            run.required.extend(kernel_filter(help, pattern));
+            if !capture.has(&["--section", "--set"]) {
+                let sections = VERDICT_SECTIONS.map(|name| format!("--section={name}"));
+                run.required.extend(sections);
+            }
+        }
         if !capture.has(&["-c", "--launch-count"]) {
             run.add_optional(
                 &["--launch-count", &capture.launches.to_string()],
@@ -62,8 +77,8 @@ impl Dialect for Ncu {
         vec![Summary::Command(import)]
     }
 
-    fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        ncu::read(summary).kernels
+    fn record(&self, summary: &str) -> Record {
+        ncu::read(summary)
     }
 
     fn viewer(&self) -> &'static str {
@@ -73,6 +88,20 @@ impl Dialect for Ncu {
     fn by_hand(&self) -> &'static str {
         "--launch-count 20 -f -o report"
     }
+}
+
+/// Returns the flags that choose kernels by a regular expression. They were renamed in 2021.1.
+fn kernel_filter(help: &str, pattern: &str) -> Vec<String> {
+    let (flag, prefix) = match help.contains("--kernel-name") || !help.contains("--kernel-regex") {
+        true => ("--kernel-name", "regex:"),
+        false => ("--kernel-regex", ""),
+    };
+    // ncu matches the bare function's name, which has no namespace and no template arguments.
+    let is_qualified = pattern.contains('<') || pattern.contains("::");
+    let base = is_qualified.then(|| format!("{flag}-base=demangled"));
+    base.into_iter()
+        .chain([format!("{flag}={prefix}{pattern}")])
+        .collect()
 }
 
 /// Returns the user's ncu arguments with the duration metric added to any `--metrics` list, because
@@ -122,6 +151,21 @@ mod tests {
         );
         assert!(line(Detail::Full, &["--section=Occupancy"]).contains(DURATION));
         assert!(!line(Detail::Full, &["-c5"]).contains("--launch-count"));
+    }
+
+    #[test]
+    fn one_kernel_is_chosen_in_the_words_of_the_build() {
+        let line = |help, pattern, tool_args: &[String]| {
+            let capture = Capture {
+                kernel: Some(pattern),
+                ..example(Detail::Full, tool_args, &[])
+            };
+            Ncu.capture(help, &capture).arguments().join(" ")
+        };
+        let new = line("--kernel-name --kernel-regex", "gemm", &[]);
+        assert!(new.contains("/s/r --kernel-name=regex:gemm --section=SpeedOfLight"));
+        let old = line("--kernel-regex", "at::add", &words(&["--set=full"]));
+        assert!(old.contains("--kernel-regex-base=demangled --kernel-regex=at::add --launch"));
     }
 
     #[test]

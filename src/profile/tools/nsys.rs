@@ -1,9 +1,9 @@
 //! Nsight Systems.
 
-use super::dialect::{Capture, Detail, Dialect, Summary};
+use super::dialect::{Capture, Detail, Dialect, Summary, Window};
 use super::invocation::Invocation;
-use crate::analysis::kernel::Kernel;
 use crate::analysis::read::nsys_stats;
+use crate::analysis::record::Record;
 
 /// The names of the kernel report of `nsys stats`: first the name since nsys 2023.2, and then the
 /// older one.
@@ -49,8 +49,19 @@ impl Dialect for Nsys {
         true
     }
 
+    fn keeps_time(&self) -> bool {
+        true
+    }
+
     fn capture(&self, help: &str, capture: &Capture) -> Invocation {
         let mut run = capture.invocation(&["profile", "-o", capture.stem]);
+        let Window { delay, duration } = capture.window;
+        if delay > 0 && !capture.has(&["-y", "--delay"]) {
+            run.required.push(format!("--delay={delay}"));
+        }
+        if let Some(duration) = duration.filter(|_| !capture.has(&["-d", "--duration"])) {
+            run.required.push(format!("--duration={duration}"));
+        }
         if capture.detail == Detail::Times {
             run.add_optional(&["--trace=cuda"], "it traces its default APIs");
         }
@@ -111,8 +122,8 @@ impl Dialect for Nsys {
         )
     }
 
-    fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        nsys_stats::read(summary).kernels
+    fn record(&self, summary: &str) -> Record {
+        nsys_stats::read(summary)
     }
 
     fn viewer(&self) -> &'static str {

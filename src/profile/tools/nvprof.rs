@@ -2,8 +2,8 @@
 
 use super::dialect::{Capture, Detail, Dialect, Summary};
 use super::invocation::Invocation;
-use crate::analysis::kernel::Kernel;
 use crate::analysis::read::nvprof;
+use crate::analysis::record::Record;
 
 pub struct Nvprof;
 
@@ -46,8 +46,8 @@ impl Dialect for Nvprof {
         [Summary::File(log)].into_iter().chain(timeline).collect()
     }
 
-    fn kernels(&self, summary: &str) -> Vec<Kernel> {
-        nvprof::read(summary).kernels
+    fn record(&self, summary: &str) -> Record {
+        nvprof::read(summary)
     }
 
     fn viewer(&self) -> &'static str {

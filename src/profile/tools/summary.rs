@@ -1,10 +1,15 @@
 //! Reads the kernels out of a finished capture, trying each way that the profiler offers.
 
+use std::path::Path;
+
 use super::dialect::Summary;
-use super::installed::{InstalledProfiler, ParsedReport};
+use super::installed::{InstalledProfiler, KernelSource, ParsedReport};
 use super::invocation::{Invocation, words};
 use crate::analysis::kernel::Kernel;
+use crate::analysis::read;
+use crate::analysis::record::Record;
 use crate::base::cause::Cause;
+use crate::base::disk::{blocking, failed};
 use crate::base::error::{Error, Result};
 use crate::base::text::without_redraws;
 use crate::profile::scratch::{Scratch, TimeBudget};
@@ -38,6 +43,10 @@ impl InstalledProfiler {
         let mut attempts = Vec::new();
         for summary in self.dialect.summaries(&self.help, stem, &report) {
             let caveat = self.dialect.caveat(&summary);
+            let export = match &summary {
+                Summary::Sqlite { path, .. } => Some(KernelSource::Sqlite(path.clone())),
+                _ => None,
+            };
             let (text, mut notes) = self.read(scratch, summary, budget).await?;
             let kernels = self.dialect.kernels(text.as_ref().unwrap_or(&printed));
             if !kernels.is_empty() {
@@ -47,6 +56,7 @@ impl InstalledProfiler {
                     report,
                     suffix,
                     kernels,
+                    source: export.unwrap_or(KernelSource::Text(text.unwrap_or(printed))),
                     notes,
                 });
             }
@@ -61,6 +71,36 @@ impl InstalledProfiler {
         attempts.dedup();
         let printed = format!("{printed}\n{}", attempts.join("\n"));
         Err(self.no_kernels(run.status, "its report shows no kernel", &printed))
+    }
+
+    /// Returns all that a report tells of the run. An export of nsys is fetched into `folder` for
+    /// that, and removed again, because it holds the environment.
+    pub async fn record(
+        &self,
+        scratch: &mut Scratch<'_>,
+        parsed: &ParsedReport,
+        folder: &Path,
+        notes: &mut Vec<String>,
+    ) -> Result<Record> {
+        let read = match &parsed.source {
+            KernelSource::Text(text) => Ok(self.dialect.record(text)),
+            KernelSource::Sqlite(path) => read_export(scratch, path, folder).await,
+        };
+        let mut record = match read {
+            Ok(record) => record,
+            Err(error) if !scratch.session.is_usable() => return Err(error),
+            Err(error) => {
+                let why = error.message;
+                notes.push(format!("the record has kernels, but no timeline: {why}"));
+                Record::default()
+            }
+        };
+        if record.kernels.is_empty() {
+            record.kernels = parsed.kernels.clone();
+        }
+        // The profiler's own idea of the command may hold its secrets.
+        record.workload = Default::default();
+        Ok(record)
     }
 
     /// Gets the text of one kernel summary, by running a command or reading a file on the board,
@@ -126,6 +166,13 @@ impl InstalledProfiler {
             .help("run `jsetup doctor` to see what stands in the way")
             .output(without_redraws(printed))
     }
+}
+
+async fn read_export(scratch: &mut Scratch<'_>, path: &str, folder: &Path) -> Result<Record> {
+    let private = tempfile::tempdir_in(folder).map_err(failed("write in", folder))?;
+    let local = private.path().join("export.sqlite");
+    scratch.fetch(path, &local).await?;
+    blocking(move || read::files::read(&[local])).await
 }
 
 fn graph_note(tool: &str, kernels: &[Kernel]) -> Option<String> {

@@ -79,8 +79,18 @@ impl Trtexec {
 
     /// Whether TensorRT is known to be 11 or later. An unknown version counts as older, because 10
     /// refuses the flags that 11 adds.
-    fn is_11_or_later(&self) -> bool {
+    pub fn is_11_or_later(&self) -> bool {
         self.version.as_ref().is_some_and(|v| v.major() >= 11)
+    }
+
+    /// Whether trtexec can export the times of inferences and of layers.
+    pub fn exports_times(&self) -> bool {
+        self.version.as_ref().is_none_or(|v| v.major() >= 7)
+    }
+
+    /// Whether trtexec has `--profilingVerbosity` and `--exportLayerInfo`.
+    pub fn describes_layers(&self) -> bool {
+        (self.version.as_ref()).is_none_or(|v| (v.major(), v.part(1)) >= (8, 2))
     }
 
     fn command(&self, flags: &[&str]) -> Vec<String> {

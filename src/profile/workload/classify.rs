@@ -20,6 +20,8 @@ pub struct FinishedRun {
     pub outcome: JobOutcome,
     /// Whether the user stopped the run with Ctrl-C.
     pub is_interrupted: bool,
+    /// Whether the run lasted to the end of `--duration`.
+    pub has_had_its_time: bool,
 }
 
 /// Returns the phrase, such as "profiling train.py with ncu", that names a run in progress and
@@ -48,7 +50,9 @@ impl FinishedRun {
             ));
         }
 
-        if self.outcome.timed_out && is_complete {
+        if self.was_ended_on_time() && (report_error.is_none() || !self.outcome.timed_out) {
+            report_error
+        } else if self.outcome.timed_out && is_complete {
             notes.push(format!("{name} was then ended, as --timeout ran out"));
             report_error
         } else if self.outcome.timed_out {
@@ -67,6 +71,13 @@ impl FinishedRun {
             report_error
         }
     }
+
+    /// Whether `--duration` ended the program, whose exit status then says nothing. nsys may still
+    /// be writing its report at that time after a crash, so there only a signal counts.
+    fn was_ended_on_time(&self) -> bool {
+        let by_signal = [130, 137, 143].contains(&self.outcome.output.status);
+        self.has_had_its_time && (self.tool != Tool::Nsys || by_signal)
+    }
 }
 
 #[cfg(test)]
@@ -76,8 +87,16 @@ mod tests {
 
     #[test]
     fn the_cause_follows_from_how_the_run_ended_and_what_it_saw() {
-        let (exited, timed_out, stopped) = ((false, false), (true, false), (false, true));
-        for (tool, (timed_out, is_interrupted), status, launches, cause, note_count) in [
+        let (exited, timed_out) = ((false, false, false), (true, false, false));
+        let (stopped, on_time) = ((false, true, false), (false, false, true));
+        for (
+            tool,
+            (timed_out, is_interrupted, has_had_its_time),
+            status,
+            launches,
+            cause,
+            note_count,
+        ) in [
             (Tool::Nsys, exited, 0, 5, None, 0),
             (Tool::Nsys, exited, 0, 0, Some("no-kernels-profiled"), 0),
             (Tool::Nsys, exited, 1, 5, Some("command-failed"), 0),
@@ -87,6 +106,11 @@ mod tests {
             (Tool::Ncu, exited, 0, 5, None, 1),
             (Tool::Nsys, stopped, 130, 5, None, 0),
             (Tool::Nsys, stopped, 130, 0, Some("interrupted"), 0),
+            (Tool::Nsys, on_time, 143, 5, None, 0),
+            (Tool::Nsys, on_time, 143, 0, Some("no-kernels-profiled"), 0),
+            (Tool::Nsys, on_time, 1, 5, Some("command-failed"), 0),
+            (Tool::Nsys, exited, 143, 5, Some("command-failed"), 0),
+            (Tool::Nvprof, on_time, 9, 5, None, 0),
         ] {
             let output = Output {
                 status,
@@ -103,6 +127,7 @@ mod tests {
                     afterwards: Vec::new(),
                 },
                 is_interrupted,
+                has_had_its_time,
             };
             let kernels = Vec::from_iter((launches > 0).then(|| Kernel {
                 name: "gemm".to_owned(),

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::text::without_url_passwords;
+use crate::profile::tools::invocation::flag_name;
 
 const NAMES: &[&str] = &[
     "PATH",
@@ -21,6 +22,11 @@ const NAMES: &[&str] = &[
     "HF_HOME",
     "CPATH",
     "LIBRARY_PATH",
+    "CMAKE_PREFIX_PATH",
+    "GI_TYPELIB_PATH",
+    // This is the path of a folder, and no key.
+    "ROS_SECURITY_KEYSTORE",
+    "USE_NEW_NVSTREAMMUX",
 ];
 const PREFIXES: &[&str] = &[
     "PYTHON",
@@ -39,13 +45,52 @@ const PREFIXES: &[&str] = &[
     "ROS_",
     "RMW_",
     "AMENT_",
+    "COLCON_",
+    "RCL_",
+    "RCUTILS_",
+    "ISAAC_ROS_",
+    "CYCLONEDDS_",
+    "FASTRTPS_",
+    "FASTDDS_",
+    "NDDS",
+    "ZENOH_",
+    "NVDS_",
+    "NVSTREAMMUX_",
+    "DEEPSTREAM_",
 ];
 const SECRET_WORDS: &[&str] = &["KEY", "TOKEN", "SECRET", "PASS", "CRED", "AUTH", "COOKIE"];
 /// The prefixes of variables that every login has and no program needs. They are left out without a
 /// note.
 const ROUTINE: &[&str] = &[
-    "_", "SHELL", "SHLVL", "SSH_", "SUDO_", "JSETUP_", "PWD", "OLDPWD", "TERM", "LS_", "LESS",
-    "MAIL", "MOTD_", "DBUS_", "TMPDIR",
+    "_",
+    "SHELL",
+    "SHLVL",
+    "SSH_",
+    "SUDO_",
+    "JSETUP_",
+    "PWD",
+    "OLDPWD",
+    "TERM",
+    "LS_",
+    "LESS",
+    "MAIL",
+    "MOTD_",
+    "DBUS_",
+    "TMPDIR",
+    "HIST",
+    "EDITOR",
+    "VISUAL",
+    "PAGER",
+    "LANGUAGE",
+    "COLORTERM",
+    "TMUX",
+    "VSCODE_",
+    "VTE_",
+    "GNOME_",
+    "GTK_",
+    "GDM",
+    "DESKTOP_SESSION",
+    "SESSION_MANAGER",
 ];
 
 /// The variables that the user's workload gets, and the names of those that it does not.
@@ -96,6 +141,12 @@ impl WorkloadEnvironment {
             .iter()
             .map(|(name, value)| format!("{name}={value}"))
     }
+
+    /// Returns the assignments of only those variables that `--env` names in `asked`.
+    pub fn assignments_of(&self, asked: &[String]) -> Vec<String> {
+        let is_asked = |it: &String| asked.iter().any(|word| flag_name(word) == flag_name(it));
+        self.assignments().filter(is_asked).collect()
+    }
 }
 
 /// Whether a shell can export a variable of this name.
@@ -104,16 +155,37 @@ pub fn is_name(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-fn is_harmless(name: &str, value: &str) -> bool {
+pub fn is_named_like_a_secret(name: &str) -> bool {
     let upper = name.to_uppercase();
+    SECRET_WORDS.iter().any(|word| upper.contains(word))
+}
+
+fn is_harmless(name: &str, value: &str) -> bool {
+    // The DDS libraries take their settings inline too, passwords included.
+    let has_secret_setting = value.contains(['<', '=']) && is_named_like_a_secret(value);
+    let is_dds = name.contains("DDS") || name.starts_with("ZENOH_");
     let in_a_family = PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-        && !SECRET_WORDS.iter().any(|word| upper.contains(word));
+        && !is_named_like_a_secret(name)
+        && !(is_dds && has_secret_setting);
     (NAMES.contains(&name) || in_a_family) && without_url_passwords(value) == value
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ros_dds_and_deepstream_get_their_settings_but_for_passwords() {
+        let all = [
+            ("ROS_DOMAIN_ID", "7"),
+            ("CYCLONEDDS_URI", "file:///etc/dds.xml"),
+            ("FASTRTPS_DEFAULT_PROFILES_FILE", "/etc/dds.xml"),
+            ("NVDS_ENABLE_LATENCY_MEASUREMENT", "1"),
+            ("ZENOH_CONFIG_OVERRIDE", "transport/auth/usrpwd/password=x"),
+        ];
+        let chosen = WorkloadEnvironment::select(all.map(|(n, v)| (n.into(), v.into())), &[]);
+        assert_eq!(chosen.withheld, ["ZENOH_CONFIG_OVERRIDE"]);
+    }
 
     #[test]
     fn python_is_kept_and_whatever_may_be_secret_is_not() {

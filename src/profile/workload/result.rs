@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::analysis::kernel::Kernel;
+use crate::analysis::record::Record;
 use crate::base::error::Error;
 use crate::base::version::Version;
 use crate::jetpack::catalog::Tool;
@@ -24,19 +25,28 @@ pub struct Profile {
     pub error: Option<Error>,
     /// What the user should know about the run, such as a flag that the profiler refused.
     pub notes: Vec<String>,
+    /// The run's record, with its path on the controller.
+    pub record: Option<(PathBuf, Record)>,
+    /// The paths on the controller of the files of `--download`.
+    pub downloads: Vec<PathBuf>,
+    /// What went wrong after the run, such as a service that did not start again.
+    pub later_errors: Vec<Error>,
 }
 
 impl Profile {
-    /// Returns the profile of a run that failed before anything could be collected.
-    pub fn failed(workload: String, tool: Tool, error: Error, notes: Vec<String>) -> Self {
+    /// Returns the profile of a run that has not measured anything yet.
+    pub fn new(workload: String, tool: Tool) -> Self {
         Self {
             workload,
             tool,
             version: None,
             report: None,
             kernels: Vec::new(),
-            error: Some(error),
-            notes,
+            error: None,
+            notes: Vec::new(),
+            record: None,
+            downloads: Vec::new(),
+            later_errors: Vec::new(),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Where the user's work runs: their folder on the board, with their files and their variables.
 
 use super::environment::WorkloadEnvironment;
-use super::request::{Request, Workload};
 use crate::base::error::{Error, Result};
 use crate::jetpack::facts::Facts;
 use crate::profile::tools::installed::InstalledProfiler;
@@ -11,6 +10,9 @@ use crate::transport::{Session, nonce, shell};
 /// The folder on the board in which the workload runs, and the variables that it gets.
 pub struct WorkDir {
     pub folder: String,
+    /// The login user's name, which is empty if it is unknown.
+    pub user: String,
+    pub home: String,
     pub environment: WorkloadEnvironment,
 }
 
@@ -22,16 +24,29 @@ impl WorkDir {
         session: &mut Session,
         facts: &Facts,
         inherit: bool,
-        request: &Request,
+        cwd: Option<&str>,
+        env: &[String],
     ) -> Result<Self> {
         let variables = match inherit {
             true => own_variables(),
             false => login_variables(session, facts).await?,
         };
         Ok(Self {
-            folder: folder(facts.home.as_deref(), request.cwd.as_deref()),
-            environment: WorkloadEnvironment::select(variables, &request.env),
+            folder: folder(facts.home.as_deref(), cwd),
+            user: facts.user.clone().unwrap_or_default(),
+            home: folder(facts.home.as_deref(), None),
+            environment: WorkloadEnvironment::select(variables, env),
         })
+    }
+
+    /// Returns the absolute path of a file on the board. A relative path starts at this folder.
+    pub fn path_of(&self, path: &str) -> String {
+        let start = if path.starts_with("~/") {
+            &self.home
+        } else {
+            &self.folder
+        };
+        folder(Some(start), Some(path))
     }
 
     /// Returns the first of `profilers` that is on the board, at NVIDIA's paths or else on the user's
@@ -64,11 +79,7 @@ impl WorkDir {
     }
 
     /// Fails if the working folder, or the program to profile, is missing on the board.
-    pub async fn check(&self, session: &mut Session, request: &Request) -> Result<()> {
-        let program = match &request.workload {
-            Workload::Command(command) => command.first(),
-            Workload::Onnx { .. } => None,
-        };
+    pub async fn check(&self, session: &mut Session, program: Option<&String>) -> Result<()> {
         let check = shell!("lib/fail.sh", "proof/profile/check.sh")
             .args([&self.folder, self.path()])
             .args(program);

@@ -3,6 +3,7 @@
 mod docker;
 mod main_job;
 mod power_cuts;
+mod profile;
 mod storage;
 mod traits;
 mod whole_board;

@@ -1,6 +1,8 @@
 //! `jsetup profile` against the stand-in profilers.
 
 mod abilities;
+mod model;
+mod service;
 mod turns;
 mod upload;
 
@@ -49,13 +51,23 @@ fn report(board: &Board, output: &Output) -> String {
 }
 
 #[track_caller]
+fn record(board: &Board, output: &Output) -> Value {
+    let path = target(output)["record"].clone();
+    let path = path
+        .as_str()
+        .unwrap_or_else(|| panic!("no record: {output}"));
+    let text = std::fs::read_to_string(board.controller.dir().join(path)).unwrap();
+    serde_json::from_str(&text).unwrap()
+}
+
+#[track_caller]
 fn blames(output: &Output, fault: &str) {
     assert_eq!(output.status, 1, "{output}");
     assert_eq!(target(output)["control"]["at_fault"], fault, "{output}");
 }
 
 fn leftovers(board: &Board) -> String {
-    let processes = "pgrep -af '[s]tand-in-agent|[l]ab-cuda-app|[j]anitor.sh|[/]job/'";
+    let processes = "pgrep -af '[s]tand-in-agent|[l]ab-cuda-app|[j]anitor.sh|[/]job/|[t]egrastats|[g]uard.start'";
     let folders = "ls /var/cache/jsetup/proof /var/tmp/jsetup-* 2>/dev/null | grep ^run-";
     board.sh(&format!("{processes} || :; {folders} || :"))
 }
@@ -83,7 +95,8 @@ fn a_program_runs_in_the_users_folder_and_environment() {
         .says(&format!(
             "ran mine 1000 /home/nvidia/job sent ['{hostile}', '', '--json']"
         ))
-        .says("open the report with Nsight Systems 2024.");
+        .says("open the report with Nsight Systems 2024.")
+        .says("it ran without DATABASE, HF_TOKEN");
     assert_eq!(kernels(&first), board.kernels.program);
     let recorded = report(&board, &first);
     assert!(recorded.contains("PYTHONPATH") && !recorded.contains("hunter2"));
@@ -135,11 +148,18 @@ fn the_control_tells_the_model_from_the_set_up() {
     board.controller.write("my net.onnx", MODEL);
     board.controller.write("bad.onnx", "not a model");
 
-    let flags = ["--trtexec-arg", "--fp16", "--trtexec-arg=--iterations=7"];
+    let flags = [
+        "--trtexec-arg",
+        "--fp16",
+        "--trtexec-arg=--iterations=7",
+        "--repeat=1",
+    ];
     let good = without_sudo(&board, &[&["--onnx", "my net.onnx"], &flags[..]].concat()).success();
     assert_eq!(kernels(&good), board.kernels.inference);
     assert_eq!(target(&good)["proofs"][0]["kernels"][0]["launches"], 7);
-    assert_eq!(board.calls().matches("--fp16").count(), 3);
+    let calls = board.calls();
+    let mut runs = calls.lines().filter(|call| call.contains("Engine="));
+    assert!(runs.all(|call| call.contains("--fp16")), "{calls}");
 
     let bad = without_sudo(&board, &["--onnx", "bad.onnx"]);
     blames(&bad, "workload");
@@ -172,6 +192,10 @@ fn the_control_tells_the_model_from_the_set_up() {
         &["--onnx", "bad.onnx", "--", "true"],
         &["--env", "A B", "--", "true"],
         &["--tool-arg=-o", "--", "true"],
+        &["--fp16", "--", "true"],
+        &["--kernel=a", "--tool=nsys", "--", "true"],
+        &["--label=../a", "--", "true"],
+        &["--duration=600", "--", "true"],
         &[],
     ] {
         profile(&board, wrong).expect_status(2);
@@ -281,7 +305,7 @@ fn each_board_has_its_own_table() {
     orin.controller.write("job/file", "sent");
     let arguments = ["--target", &other.name, "--upload", "job"];
     let shown = orin.jsetup(&[&["profile"], &arguments[..], &["--", "lab-cuda-app"]].concat());
-    let shown = shown.success();
+    let shown = shown.success().says("power mode MODE_30W MODE_30W");
     for board in [&orin, &other] {
         let has_all = (board.kernels.program.iter()).all(|name| shown.stdout.contains(name));
         assert!(has_all, "{shown}");

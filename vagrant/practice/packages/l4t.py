@@ -98,6 +98,7 @@ def flashed(release: Release, version: str, repository: str) -> list[Package]:
     media = ["libnvmedia.so"] + ["libnvmedia_tensor.so"] * (release.major >= 34)
     tools = Package("nvidia-l4t-tools", version, 3_000, core)
     tools.files["/usr/bin/jetson_clocks"] = stand_in("jetson_clocks")
+    tools.files["/usr/bin/tegrastats"] = stand_in("tegrastats", major=str(release.major))
     nvpmodel = tools if release.major < 35 else Package("nvidia-l4t-nvpmodel", version, 200, core)
     nvpmodel.files["/usr/sbin/nvpmodel"] = stand_in("nvpmodel")
     return [

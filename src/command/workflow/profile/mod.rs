@@ -18,6 +18,7 @@ use crate::profile::workload::upload::{Destination, Upload};
 use crate::profile::workload::{ProfileRun, Request, WorkDir, Workload};
 use crate::report::document::TargetReport;
 use crate::report::profile::Stream;
+use crate::report::profiled::side_by_side;
 use crate::report::target as render;
 use crate::report::upload::{left_out, overwritten};
 use crate::resolve::Profiler;
@@ -35,6 +36,7 @@ pub async fn profile(
         profile_board(fleet, target, request, options, report).await
     };
     let reports = fleet.each(work, |_| None).await;
+    fleet.terminal.show(&side_by_side(&reports));
     show_control_runs(fleet, request, &reports);
     reports
 }
@@ -66,10 +68,16 @@ async fn profile_board(
     if let Some(upload) = &request.upload {
         upload_inputs(fleet, &mut engine, &facts, upload, &work_dir, report).await?;
     }
-    work_dir.check(&mut engine.session, request).await?;
+    let program = match &request.workload {
+        Workload::Command(command) => command.first(),
+        _ => None,
+    };
+    work_dir.check(&mut engine.session, program).await?;
 
     let run = ProfileRun {
         request,
+        target: &target.name,
+        facts: &facts,
         work_dir: &work_dir,
         profiler: &profiler,
         options: &options.for_target(&target.name),
@@ -78,10 +86,15 @@ async fn profile_board(
     };
     let mut session = ProfileSession::new(engine, &facts, run, &stream);
     let why_root = session.become_root_if_needed().await?;
+    session.ask_for_service(fleet, &prefix).await?;
     let profile = session.profile(why_root).await?;
     let (profile, control) = session.investigate_failure(profile).await?;
 
-    let withheld = &work_dir.environment.withheld;
+    // trtexec reads none of the user's variables, and a container or a service has its own.
+    let withheld = match &request.workload {
+        Workload::Command(_) => work_dir.environment.withheld.as_slice(),
+        _ => &[],
+    };
     report.add_profile(diagnose(profile, control, withheld, &Context::from(&facts)));
     Ok(())
 }
@@ -130,7 +143,8 @@ fn candidates(request: &Request, facts: &Facts) -> Result<Vec<Profiler>> {
 async fn read_work_dir(engine: &mut Engine, facts: &Facts, request: &Request) -> Result<WorkDir> {
     let is_under_sudo = engine.session.login.is_root && facts.user.as_deref() != Some("root");
     let inherit = engine.connector.is_local() && !is_under_sudo;
-    WorkDir::read(&mut engine.session, facts, inherit, request).await
+    let (cwd, env) = (request.cwd.as_deref(), &request.env);
+    WorkDir::read(&mut engine.session, facts, inherit, cwd, env).await
 }
 
 /// Sends the files of `--upload`, and reports which files on the board they replaced. It fails if
@@ -162,10 +176,12 @@ async fn upload_inputs(
 /// It is printed last, where the user will read it.
 fn show_control_runs(fleet: &Fleet, request: &Request, reports: &[TargetReport]) {
     let suspect = match (&request.workload, request.tool_args.is_empty()) {
-        (Workload::Onnx { flags, .. }, true) if flags.is_empty() => "your model",
-        (Workload::Onnx { .. }, _) => "your model, or a flag that you gave,",
+        (Workload::Model(model), true) if model.flags.is_empty() => "your model",
+        (Workload::Model(_), _) => "your model, or a flag that you gave,",
         (Workload::Command(_), true) => "your program, or what it loads,",
         (Workload::Command(_), false) => "your program, or a --tool-arg,",
+        (Workload::Container(_), _) => "your container, or a flag that you gave,",
+        (Workload::Service(_), _) => "your service, or a setting of its unit,",
     };
     for report in reports {
         if let Some(control) = &report.control {

@@ -2,12 +2,13 @@
 //! after a failure.
 
 use crate::base::cause::Cause;
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::command::workflow::Fleet;
 use crate::engine::Engine;
 use crate::jetpack::catalog::{Tool, catalog};
 use crate::jetpack::facts::Facts;
 use crate::profile::control_run::{Control, Fault, needs_control_run};
-use crate::profile::workload::{Profile, ProfileRun};
+use crate::profile::workload::{Container, Profile, ProfileRun, Service, Workload};
 use crate::report::profile::Stream;
 use crate::transport::Privilege;
 
@@ -38,7 +39,18 @@ impl<'a> ProfileSession<'a> {
     /// workload will run as root although the login user is another.
     pub async fn become_root_if_needed(&mut self) -> Result<Option<String>> {
         let tool = self.run.profiler.tool;
-        if self.engine.session.login.is_root {
+        let needs_root = match &self.run.request.workload {
+            Workload::Container(_) => Some(Container::needs_root(&mut self.engine.session).await?),
+            Workload::Service(_) => Some(!self.engine.session.login.is_root),
+            Workload::Command(_) | Workload::Model(_) => None,
+        };
+        // Root only talks to docker or systemd, which start the workload as its own user.
+        if let Some(needs_root) = needs_root {
+            if needs_root {
+                self.engine.session = self.engine.connector.connect(Privilege::Root).await?;
+            }
+            Ok(None)
+        } else if self.engine.session.login.is_root {
             let is_under_sudo = self
                 .facts
                 .user
@@ -54,6 +66,30 @@ impl<'a> ProfileSession<'a> {
             )))
         } else {
             Ok(None)
+        }
+    }
+
+    /// Asks for the user's consent if the workload is a service, which is restarted for the run.
+    pub async fn ask_for_service(&mut self, fleet: &Fleet, prefix: &str) -> Result<()> {
+        let Workload::Service(unit) = &self.run.request.workload else {
+            return Ok(());
+        };
+        let service = Service::find(&mut self.engine.session, unit).await?;
+        if fleet.yes {
+            return Ok(());
+        }
+        let question = format!("{prefix}{}", service.question(self.run.needs_root()));
+        let (prompter, unit) = (&fleet.controller.passwords.prompter, service.unit);
+        match prompter.confirm(&question, false).await {
+            Some(true) => Ok(()),
+            Some(false) => Err(Error::new(
+                Cause::NotConfirmed,
+                format!("{unit} was left alone"),
+            )),
+            None => Err(Error::invalid(format!(
+                "profiling restarts {unit}, and there is no terminal in which to confirm that"
+            ))
+            .help("pass --yes")),
         }
     }
 
@@ -90,15 +126,20 @@ impl<'a> ProfileSession<'a> {
     pub async fn profile(&mut self, why_root: Option<String>) -> Result<Profile> {
         let (name, tool) = (self.run.request.workload.name(), self.run.profiler.tool);
         let user = self.facts.user.as_deref().unwrap_or("the login user");
-        let who = match self.engine.session.login.is_root {
-            true => "root",
-            false => user,
+        let who = match (
+            &self.run.request.workload,
+            self.engine.session.login.is_root,
+        ) {
+            (Workload::Container(_), _) => "in a container".to_owned(),
+            (Workload::Service(_), _) => "as a service".to_owned(),
+            (_, true) => "as root".to_owned(),
+            (_, false) => format!("as {user}"),
         };
         self.stream
-            .tell("Profiling", &format!("{name} with {tool}, as {who}"));
+            .tell("Profiling", &format!("{name} with {tool}, {who}"));
         if let Some(reason) = why_root {
             let note = format!(
-                "{reason}, so {name} runs as root, with the home, PATH and Python environment of {user}; files that it writes will belong to root"
+                "{reason}, so {name} runs as root, with the home, PATH and Python environment of {user}; {user} gets the files that it makes"
             );
             self.stream.tell("Note", &note);
         }
@@ -124,7 +165,8 @@ impl<'a> ProfileSession<'a> {
         // Only the control decides this: nothing that the program prints can make it run as root.
         let may_need_root = control.at_fault == Fault::Setup
             && profile.kernels.is_empty()
-            && !self.engine.session.login.is_root;
+            && !self.engine.session.login.is_root
+            && !matches!(self.run.request.workload, Workload::Container(_));
         if may_need_root && let Ok(mut root) = self.engine.connector.connect(Privilege::Root).await
         {
             let as_root = Control::run(&self.run, &mut root).await?;

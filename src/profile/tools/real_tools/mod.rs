@@ -8,8 +8,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::dialect::{Capture, Detail, Dialect, Summary, version_in};
-use super::invocation::{Invocation, words};
+use super::dialect::{Capture, Detail, Dialect, Summary, Window, version_in};
+use super::invocation::{Invocation, flag_name, words};
 use super::ncu::Ncu;
 use super::nvprof::Nvprof;
 use super::summary::SQLITE_READER;
@@ -143,6 +143,8 @@ impl RealTool {
             stem: &self.path("r"),
             detail,
             launches: 3,
+            kernel: None,
+            window: Window::default(),
             tool_args: &words(tool_args),
             command,
         };
@@ -243,6 +245,38 @@ fn real_ncu_takes_our_flags_and_its_samples_parse() {
             let ratio = Ncu.kernels(&scaled)[0].duration_ns as f64 / duration as f64;
             assert!((0.99..1.01).contains(&ratio), "{sample} {page}: {ratio}");
         }
+    }
+}
+
+#[test]
+#[ignore = "heavy tier"]
+fn the_real_help_has_the_flags_for_a_window_and_for_one_kernel() {
+    let capture = Capture {
+        kernel: Some("at::add"),
+        window: Window {
+            delay: 1,
+            duration: Some(2),
+        },
+        ..super::dialect::example(Detail::Full, &[], &[])
+    };
+    let has_required = |tool: RealTool, help: &[&str], count: usize| {
+        let help = tool.run(&words(help));
+        let required = tool.dialect.capture(&help, &capture).required;
+        let flags = Vec::from_iter(required.iter().filter(|word| word.starts_with("--")));
+        assert_eq!(flags.len(), count, "{flags:?}");
+        for name in flags.into_iter().map(|flag| flag_name(flag)) {
+            let is_listed = help.split([' ', '=', '\t', '\n']).any(|word| word == name);
+            assert!(is_listed, "{:?} lacks {name}", tool.program);
+        }
+    };
+    let oldest =
+        "usr/lib/x86_64-linux-gnu/nsight-compute/target/linux-desktop-glibc_2_11_3-x64/ncu";
+    let oldest = unpack(&["debian", "bullseye"]).join(oldest);
+    has_required(RealTool::new(oldest, &Ncu), &["--help"], 7);
+    for suite in suites() {
+        has_required(RealTool::new(suite.ncu, &Ncu), &["--help"], 7);
+        let nsys = RealTool::new(suite.nsys, &super::nsys::Nsys);
+        has_required(nsys, &["profile", "--help"], 2);
     }
 }
 

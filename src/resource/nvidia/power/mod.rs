@@ -2,6 +2,8 @@
 
 mod modes;
 
+pub use modes::fastest_mode;
+
 use modes::Modes;
 
 use crate::plan::undo::{Subject, UndoKind};

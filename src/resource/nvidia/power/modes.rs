@@ -50,6 +50,12 @@ impl Mode {
     }
 }
 
+/// Returns the name of the mode that `power: max` picks from an nvpmodel.conf.
+pub fn fastest_mode(conf: &str) -> Option<String> {
+    let fastest = Modes::parse(conf).0.into_iter().max_by_key(Mode::speed);
+    fastest.map(|mode| mode.name)
+}
+
 fn bare(upper_case: &str) -> &str {
     upper_case.strip_prefix("MODE_").unwrap_or(upper_case)
 }
