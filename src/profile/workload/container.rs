@@ -12,7 +12,7 @@ pub const SHARED: &str = "/jsetup-profile";
 /// These options are for a terminal, which a profiled program does not have, or are set anyway.
 const IGNORED: [&str; 7] = ["-i", "-t", "-it", "-ti", "--interactive", "--tty", "--rm"];
 /// With these options, the container would outlive the run.
-const OUTLIVING: [&str; 6] = ["-d", "-dit", "-itd", "--detach", "--restart", "--rm=false"];
+const OUTLIVING: [&str; 3] = ["--detach", "--restart", "--rm=false"];
 
 /// The container that the user asked for.
 pub struct Container {
@@ -70,7 +70,10 @@ impl Container {
         let mut given = given.into_iter();
         while let Some(word) = given.next() {
             let name = flag_name(&word);
-            if OUTLIVING.contains(&name) || OUTLIVING.contains(&word.as_str()) {
+            // Docker joins short switches in any order, as in `-td`.
+            let detaches = (name.strip_prefix('-'))
+                .is_some_and(|it| it.contains('d') && it.chars().all(|c| "ditPq".contains(c)));
+            if detaches || OUTLIVING.contains(&name) || OUTLIVING.contains(&word.as_str()) {
                 let message = format!("with docker's {word}, the container would outlive the run");
                 return Err(Error::invalid(message).help("leave it out; --duration ends the run"));
             } else if name == "--entrypoint" {
@@ -240,6 +243,8 @@ mod tests {
     fn no_option_makes_the_container_outlive_the_run() {
         for option in [
             "-d",
+            "-td",
+            "-dit",
             "--detach=true",
             "--restart=always",
             "--rm=false",

@@ -18,16 +18,8 @@ const SETTINGS: &str =
 /// Returns the record of a run before anything has been measured.
 pub fn describe(request: &Request, target: &str, facts: &Facts) -> Record {
     let workload = workload(&request.workload);
-    // A label that only repeats the workload's name says nothing.
-    let is_name = |label: &str| {
-        workload
-            .name
-            .as_deref()
-            .and_then(|it| it.rsplit('/').next())
-            == Some(label)
-    };
     let mut record = Record {
-        label: (request.label.clone()).or(Some(request.label()).filter(|it| !is_name(it))),
+        label: (request.label.clone()).or_else(|| script_label(request.label(), &workload)),
         target: Some(target.to_owned()),
         recorded_at: Some(format!("{:.0}", jiff::Timestamp::now())),
         workload,
@@ -47,6 +39,13 @@ pub fn describe(request: &Request, target: &str, facts: &Facts) -> Record {
         versions.extend((version.iter()).map(|it| (name.to_owned(), it.to_string())));
     }
     record
+}
+
+/// Returns the default label if it names a script among the arguments that were not masked. Any
+/// other repeats the workload's name, or is made from a line of shell code that may hold a secret.
+fn script_label(label: String, workload: &record::Workload) -> Option<String> {
+    let is_it = |flag: &String| flag.rsplit('/').next() == Some(label.as_str());
+    workload.flags.iter().any(is_it).then_some(label)
 }
 
 fn workload(workload: &Workload) -> record::Workload {
@@ -132,6 +131,16 @@ mod tests {
 
     fn shown(arguments: &str) -> String {
         masked(&shlex::split(arguments).unwrap()).join(" ")
+    }
+
+    #[test]
+    fn a_line_of_shell_code_does_not_become_the_label() {
+        let label = |command: &str| {
+            let command = Workload::Command(shlex::split(command).unwrap());
+            script_label(command.name(), &workload(&command))
+        };
+        assert_eq!(label("python3 job/train.py").as_deref(), Some("train.py"));
+        assert_eq!(label("sh -c 'run --token hunter2 train.py'"), None);
     }
 
     #[test]
