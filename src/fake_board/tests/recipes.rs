@@ -46,6 +46,7 @@ fn flashed(l4t: &str, soc: &str) -> FakeBoard {
     board.install(&["nvidia-l4t-kernel"]);
     (board.files).write("/etc/nvfancontrol.conf", first_day::TWO_FANS);
     board.systemd.set("nvfancontrol", "enabled", "active");
+    board.first_day.fan = "quiet".to_owned();
     board
 }
 
