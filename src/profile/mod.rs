@@ -13,7 +13,6 @@ mod scratch;
 pub mod tools;
 pub mod workload;
 
-pub use crate::analysis::kernel::Kernel;
 pub use options::Options;
 pub use proof::kernels::{KnownWorkload, prove};
 pub use proof::result::{Component, Proof, ProofStatus};

@@ -137,12 +137,13 @@ impl Repeats {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::kernel::Kernel;
     use crate::base::cause::Cause;
     use crate::base::error::Error;
     use crate::base::finding::Severity;
     use crate::base::note::Note;
     use crate::engine::StepReport;
-    use crate::profile::{Kernel, Proof, ProofStatus};
+    use crate::profile::{Proof, ProofStatus};
     use crate::report::document::Role;
 
     fn shown(repeats: &mut Repeats, name: &str, duration_ns: u64) -> String {

@@ -91,8 +91,14 @@ fn only_the_extras_that_apply_are_offered_and_the_picked_ones_are_written() {
         .answer("Power: change the power mode", "a\r")
         .exits_with(0);
     assert!(!wizard.screen().contains("SSD") && !wizard.screen().contains("Swap"));
-    let planned = board.jsetup(&["plan", "jetson.yaml", "--json"]).success();
-    (planned.step_is("power:mode", "pending")).step_is("docker:daemon", "pending");
+    let recipe = fs::read_to_string(board.controller.dir().join("jetson.yaml")).unwrap();
+    for line in [
+        "power: max",
+        "docker: {users: [\"nvidia\"]}",
+        "[cuda, docker]",
+    ] {
+        assert!(recipe.contains(line), "{recipe}");
+    }
 
     let init = ["init", "--yes", "--force", "--no-apply", "--set-up", "ssd"];
     (board.jsetup(&init).expect_status(2)).says("no unused NVMe disk");
