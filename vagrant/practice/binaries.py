@@ -94,7 +94,8 @@ def stand_in(module: str, linking: Linking = SYSTEM_ONLY, /, **settings: str) ->
     modules = [
         path
         for path in sorted((SOURCE / "stand_ins").glob("*.py"))
-        if path.stem in ("__init__", "common", "hardware", "launches") or path.stem.startswith(family)
+        if path.stem in ("__init__", "common", "hardware", "launches")
+        or path.stem.startswith(family)
     ]
     return program(linking, main, *modules)
 

@@ -30,7 +30,10 @@ def inject(spec: Dict[str, Any], path: str) -> None:
     if stat.S_ISCHR(state.st_mode):
         node = {"type": "c", "major": os.major(state.st_rdev), "minor": os.minor(state.st_rdev)}
         linux = spec["linux"]
-        linux["devices"] = [*(linux.get("devices") or []), {"path": path, "fileMode": 0o666, **node}]
+        linux["devices"] = [
+            *(linux.get("devices") or []),
+            {"path": path, "fileMode": 0o666, **node},
+        ]
         linux["resources"]["devices"].append({"allow": True, "access": "rwm", **node})
     else:
         access = "rw" if path.startswith("/dev/") else "ro"
