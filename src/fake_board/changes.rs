@@ -94,6 +94,10 @@ impl FakeBoard {
                 self.sysctls.insert(sysctl_key(file), value.to_string());
             }
             ("resource/service.sh", [verb, unit]) => self.systemd.control(verb, unit),
+            ("service/watch.sh", ["start", unit, items @ ..]) => {
+                self.systemd.control("start", unit);
+                self.watch("start", unit, items);
+            }
             ("service/watch.sh", [verb, unit, items @ ..]) => self.watch(verb, unit, items),
             ("undo/restart.sh", ["restore", _, before, unit, items @ ..]) => {
                 self.restore_mark(before, unit, items);

@@ -42,7 +42,7 @@ impl FakeBoard {
         if verb != "before" {
             self.watches.notes.retain(|(of, _), _| of != unit);
         }
-        if verb != "started" {
+        if verb != "start" {
             self.watches.marks_drawn += 1;
             let mark = format!("mark-{}", self.watches.marks_drawn);
             self.watches.marks.insert(unit.to_owned(), mark);

@@ -161,7 +161,7 @@ impl Resource for Service {
                 .undo
                 .extend((!other.is_transient()).then(|| subject("running", other.name())));
         }
-        let mut verbs = Vec::new();
+        let (watched, mut verbs) = (self.watched(), Vec::new());
         for (wanted, aspect, on, off) in [
             (enable, "enabled", "enable", "disable"),
             (start, "running", "start", "stop"),
@@ -169,15 +169,12 @@ impl Resource for Service {
             let Some(wanted) = wanted else { continue };
             let verb = if wanted { on } else { off };
             verbs.push(verb);
-            let job = Job::new(
-                format!("waiting for systemd to {verb} {name}"),
-                control(verb, name),
-            );
+            let script = match verb == "start" && !watched.items.is_empty() {
+                true => watched.script(verb),
+                false => control(verb, name),
+            };
+            let job = Job::new(format!("waiting for systemd to {verb} {name}"), script);
             change = change.undo(subject(aspect, name)).op(Op::Job(job));
-        }
-        let watched = self.watched();
-        if start == Some(true) && !watched.items.is_empty() {
-            change = change.run(watched.script("started"));
         }
         change.guard = unit.guard(enable, start)?;
         let (restart, runs_old_unit) = self.respond_to(&watched.outdated(answers)?, &unit)?;

@@ -49,7 +49,7 @@ impl Watch {
         Ok(text.lines().map(str::to_owned).collect())
     }
 
-    /// Returns the script for the verb `before`, `started` or `restart` of `service/watch.sh`.
+    /// Returns the script for the verb `before`, `start` or `restart` of `service/watch.sh`.
     pub fn script(&self, verb: &str) -> Script {
         shell!("lib/unit.sh", "lib/watch.sh", "service/watch.sh")
             .args([verb, &self.unit])

@@ -1,8 +1,9 @@
 # shellcheck shell=sh
-# `before` comes before a change to the unit's files, and `started` after the unit's start.
-# Arguments: before|started|restart UNIT ITEM...
+# `before` comes before a change to the unit's files, and `start` starts the unit.
+# Arguments: before|start|restart UNIT ITEM...
 
 verb=$1
+[ "$verb" != start ] || control_unit start "$2"
 look_at "$2"
 shift 2
 case $verb in
@@ -10,7 +11,7 @@ before)
     note_before_change "$@"
     set_mark
     ;;
-started) note_start "$@" ;;
+start) note_start "$@" ;;
 restart)
     set_mark
     # systemd tells a changed unit by its time, and can miss one.
