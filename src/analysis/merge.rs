@@ -90,7 +90,7 @@ impl Timing {
 
 impl Workload {
     fn merge(&mut self, other: &mut Self) {
-        fill!(self, other; kind, name, flags, model_sha256, precision, shapes);
+        fill!(self, other; kind, name, flags, model_sha256, precision, shapes, duration_s);
     }
 }
 

@@ -90,6 +90,8 @@ pub struct Workload {
     pub precision: Option<Precision>,
     /// The shapes of the inputs, as trtexec's `--shapes` takes them.
     pub shapes: Option<String>,
+    /// The seconds after which `--duration` ended the trace, whatever work was done by then.
+    pub duration_s: Option<u32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -1,9 +1,12 @@
 //! Picks the figure by which two runs are compared, and estimates its noise.
 
+use std::collections::HashMap;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::side::Side;
+use crate::analysis::knowledge::thresholds;
 use crate::analysis::record::Record;
 use crate::analysis::statistics::{median, sum};
 use crate::analysis::units::time;
@@ -59,6 +62,9 @@ pub fn measure(before: &Side, after: &Side, repetition: Option<f64>) -> Result<F
             time((figures.after_ns as f64 / times) as u64),
             time(figures.before_ns)
         )),
+        None if (is_cut(before) || is_cut(after)) && !share_a_count(before, after) => Err(
+            "a run was ended by --duration, and no kernel shows that both did the same amount of work; have the program do a fixed amount".to_owned(),
+        ),
         None => Ok(figures),
     });
     match (of_kernels, both(Metric::GpuTime, layer_ns)) {
@@ -82,6 +88,23 @@ fn kernel_ns(side: &Side) -> Option<u64> {
 
 fn layer_ns(side: &Side) -> Option<u64> {
     Some(sum(side.record.layers.iter().flat_map(|it| it.duration_ns)))
+}
+
+fn is_cut(side: &Side) -> bool {
+    side.record.workload.duration_s.is_some()
+}
+
+/// Whether both runs launched some repeated kernel about equally often, as they do at a fixed frame
+/// rate.
+fn share_a_count(before: &Side, after: &Side) -> bool {
+    let repeated = before.record.kernels.iter().filter(|it| it.launches > 1);
+    let counts = HashMap::<_, _>::from_iter(repeated.map(|it| (&it.name, it.launches as f64)));
+    after.record.kernels.iter().any(|it| {
+        let change = counts
+            .get(&it.name)
+            .map(|count| it.launches as f64 / count - 1.0);
+        change.is_some_and(|change| change.abs() <= thresholds().clear_change.value)
+    })
 }
 
 fn is_replayed(record: &Record) -> bool {

@@ -144,6 +144,20 @@ fn a_shorter_trace_of_the_same_work_is_not_faster() {
 }
 
 #[test]
+fn traces_of_a_fixed_length_need_a_kernel_that_counts_their_work() {
+    let cut = |kernels| {
+        let mut record = traced(kernels);
+        record.workload.duration_s = Some(10);
+        record
+    };
+    let before = || cut(&[("sgemm", 300, 9000), ("resize", 300, 90)]);
+    let saturated = cut(&[("hgemm", 900, 8800), ("resize", 900, 270)]);
+    assert_eq!(compare(before(), saturated).verdict, Verdict::Incomparable);
+    let paced = cut(&[("hgemm", 301, 3000), ("resize", 301, 90)]);
+    assert_eq!(compare(before(), paced).verdict, Verdict::Faster);
+}
+
+#[test]
 fn new_and_removed_kernels_are_listed_by_the_size_of_their_change() {
     let before = traced(&[("sgemm", 9, 3000), ("pool", 9, 1000), ("tiny", 9, 1)]);
     let after = traced(&[("hgemm", 9, 900), ("pool", 9, 1020), ("tiny", 9, 3)]);

@@ -25,6 +25,7 @@ pub fn describe(request: &Request, target: &str, facts: &Facts) -> Record {
         workload,
         ..Record::default()
     };
+    record.workload.duration_s = request.window.duration;
     record.board.model = facts.model.clone();
     record.board.soc = facts.soc.clone();
     record.board.sm = (facts.soc.as_deref()).and_then(|id| catalog().soc(id)?.sm);
