@@ -80,12 +80,7 @@ pub fn is_plain(c: char) -> bool {
     c.is_alphanumeric() || "._-+".contains(c)
 }
 
-/// Returns the script among a command's words. A line of shell code, which may hold a secret, is none.
+/// Returns the first word that ends like a script's name.
 fn script_in(words: &[String]) -> Option<&String> {
-    let is_code = |word: &str| {
-        word.rsplit('/')
-            .next()
-            .is_some_and(|it| it.contains(['=', ';', '&']))
-    };
-    (words.iter()).find(|word| (word.ends_with(".py") || word.ends_with(".sh")) && !is_code(word))
+    (words.iter()).find(|word| word.ends_with(".py") || word.ends_with(".sh"))
 }
