@@ -38,6 +38,7 @@ struct ImageConfig {
     entrypoint: Option<Vec<String>>,
     cmd: Option<Vec<String>>,
     env: Option<Vec<String>>,
+    user: Option<String>,
 }
 
 /// What the rest of the command line means for a container.
@@ -48,6 +49,8 @@ pub struct Surroundings<'a> {
     pub shared: String,
     /// The folder on the board to mount and to run in, if the user has files there.
     pub folder: Option<&'a str>,
+    /// The login user, who gets the files that root makes in that folder.
+    pub user: &'a str,
     /// The values of `--env`.
     pub env: &'a [String],
     pub as_root: bool,
@@ -133,7 +136,18 @@ impl Container {
             format!("--volume={}:{SHARED}", around.shared),
         ]);
         start.extend((groups.split_whitespace()).map(|gid| format!("--group-add={gid}")));
-        if around.as_root {
+        let is_root =
+            around.as_root || matches!(config.user.as_deref(), None | Some("" | "0" | "root"));
+        // Only root can give files away.
+        let handed_back = (around.folder).filter(|_| is_root && session.login.is_root);
+        if handed_back.is_some() {
+            let group = Script::new(r#"id -g -- "$1""#).arg(around.user);
+            let group = session
+                .run(&group)
+                .await?
+                .check("look up the user's group")?;
+            start.push(format!("--user=0:{}", group.text().trim()));
+        } else if around.as_root {
             start.push("--user=0".to_owned());
         }
         if let Some(folder) = around.folder {
@@ -152,8 +166,17 @@ impl Container {
         Ok(DockerRun {
             start,
             program: self.program(config)?,
-            clean_up: shell!("lib/fail.sh", "proof/profile/container-remove.sh")
-                .args([docker, &label]),
+            clean_up: shell!(
+                "lib/fail.sh",
+                "lib/hand-back.sh",
+                "proof/profile/container-remove.sh"
+            )
+            .args([docker, &label])
+            .args(
+                handed_back
+                    .into_iter()
+                    .flat_map(|folder| [around.user, folder]),
+            ),
             profiler_folder: folder.to_owned(),
         })
     }

@@ -80,8 +80,9 @@ impl Launcher<'_> {
         let WorkDir {
             user, home, folder, ..
         } = self.work_dir;
-        let hand_back = (watch.clean_up.is_none() && self.hands_back(scratch))
-            .then(|| shell!("proof/profile/hand-back.sh").args([user, home, folder]));
+        let hand_back = (watch.clean_up.is_none() && self.hands_back(scratch)).then(|| {
+            shell!("lib/hand-back.sh", "proof/profile/hand-back.sh").args([user, home, folder])
+        });
         let clean_up = watch.clean_up.as_ref().or(hand_back.as_ref());
         let or_empty = |number: Option<u32>| number.map(|it| it.to_string()).unwrap_or_default();
         // A power cut would leave these caches root's, in the way of the user's later runs.

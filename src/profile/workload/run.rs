@@ -127,6 +127,7 @@ impl ProfileRun<'_> {
                     profiler: &tool.program,
                     shared: format!("{}/shared", scratch.path),
                     folder: (has_files || request.cwd.is_some()).then_some(&*self.work_dir.folder),
+                    user: &self.work_dir.user,
                     env: &request.env,
                     as_root: self.needs_root(),
                 };

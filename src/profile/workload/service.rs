@@ -98,21 +98,24 @@ impl Service {
         shell!(
             "lib/fail.sh",
             "lib/unit.sh",
+            "lib/hand-back.sh",
             "proof/profile/service-lib.sh",
             "proof/profile/service-run.sh"
         )
         .args([scratch, &self.unit, &self.exec_start(as_root), &wrapper])
+        .arg(self.is_raised(as_root))
+    }
+
+    /// Whether the service gets root for this run, which it does not usually ask for.
+    fn is_raised(&self, as_root: bool) -> bool {
+        as_root && !self.prefix.contains('!')
     }
 
     /// Returns the unit's `ExecStart` with the wrapper before its program. systemd then expands its
     /// variables and specifiers as it always does.
     fn exec_start(&self, as_root: bool) -> String {
         // With `!`, systemd applies all of the unit's settings but its user.
-        let root = if as_root && !self.prefix.contains('!') {
-            "!"
-        } else {
-            ""
-        };
+        let root = if self.is_raised(as_root) { "!" } else { "" };
         let (prefix, command) = (&self.prefix, &self.command);
         format!("{prefix}{root}/bin/sh {SHARED}/wrapper.sh {command}")
     }
@@ -121,6 +124,7 @@ impl Service {
         shell!(
             "lib/fail.sh",
             "lib/unit.sh",
+            "lib/hand-back.sh",
             "proof/profile/service-lib.sh",
             "proof/profile/service-put-back.sh"
         )

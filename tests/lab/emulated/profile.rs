@@ -63,6 +63,7 @@ fn a_container_is_profiled_and_never_left_behind() {
     assert!(target["analysis"]["board"]["max_temperature_c"].is_f64());
     assert_eq!(read(&target["downloads"][0]), "yes hunter2\n");
     assert!(!read(&target["record"]).contains("hunter2"));
+    assert_eq!(board.sh("stat -c %U ~nvidia/job/result"), "nvidia");
     assert_eq!(containers(&board), "");
 
     // From here on the user needs no sudo.

@@ -71,6 +71,21 @@ fn a_service_is_profiled_with_consent_and_put_back() {
 
 #[test]
 #[ignore = "heavy tier"]
+fn a_service_gets_the_files_that_it_made_as_root() {
+    let board = board_with_service();
+    let writer = "[Service]\nReadWritePaths=/var/lib/cam\nExecStart=
+ExecStart=/bin/sh -c 'touch /var/lib/cam/by-$$(id -un); exec lab-cuda-app --loop'\n";
+    board.put("/etc/systemd/system/cam.service.d/override.conf", writer);
+    board.sh("install -d -o nvidia /var/lib/cam; touch /var/lib/cam/roots-own");
+    board.sh("systemctl daemon-reload");
+    let as_root = ["--service=cam", "--root", "--duration=2", "--yes"];
+    profile(&board, &as_root).success();
+    let owners = board.sh("cd /var/lib/cam; stat -c %U by-root roots-own");
+    assert_eq!(owners, "nvidia\nroot");
+}
+
+#[test]
+#[ignore = "heavy tier"]
 fn the_service_is_put_back_after_any_interruption() {
     let board = board_with_service();
     let before = state(&board);

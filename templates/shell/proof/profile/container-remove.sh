@@ -1,6 +1,6 @@
-# shellcheck shell=sh disable=SC2154 # the guard sets $scratch
-# Removes the containers that have a run's label.
-# Arguments: DOCKER LABEL
+# shellcheck shell=sh disable=SC2154 # the guard sets $scratch and $began
+# Removes the containers that have a run's label, and gives USER the files that they made in FOLDER.
+# Arguments: DOCKER LABEL [USER FOLDER]
 
 docker=$1 label=$2
 
@@ -24,3 +24,4 @@ if [ ! -e "$scratch/ended" ]; then
     sleep 5
     remove
 fi
+[ $# = 2 ] || hand_back "$3" "$began" "$4"

@@ -35,6 +35,24 @@ profiled_processes() {
     grep -lszxF "TMPDIR=$state/shared/tmp" /proc/[0-9]*/environ | cut -d / -f 3
 }
 
+# Gives the user of the unit $1 the files that it made while it ran as root, in the places where a
+# service usually writes.
+hand_back_to_service() (
+    { read -r since user <"$state/as-root"; } 2>/dev/null || exit 0
+    unit=$1
+    set -f
+    IFS='
+'
+    # shellcheck disable=SC2046 # Each line is one folder.
+    set -- $(
+        getent passwd -- "$user" | cut -d : -f 6
+        property WorkingDirectory "$unit" | sed 's/^[!-]//'
+        property ReadWritePaths "$unit" | tr ' ' '\n' | sed 's/^[-+]*//'
+        find /opt /srv /run /var/lib /var/log /var/cache -maxdepth 1 -type d -user "$user" 2>/dev/null || :
+    )
+    hand_back "$user" "$since" "$@" /tmp /var/tmp /dev/shm
+)
+
 # Puts back the unit that $state names, if any. It can be repeated, and needs the lock.
 put_back() {
     { read -r unit <"$state/unit"; } 2>/dev/null || return 0
@@ -45,6 +63,7 @@ put_back() {
         sleep $pause
     done
     profiled_processes | xargs -r kill -KILL 2>/dev/null || :
+    hand_back_to_service "$unit" || :
 
     rm -f "/run/systemd/system/$unit.d/$drop_in"
     rmdir "/run/systemd/system/$unit.d" 2>/dev/null || :

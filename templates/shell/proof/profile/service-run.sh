@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154 # $state and $drop_in come from service-lib.sh
 # Restarts a service under a profiler, prints its output, and ends with the profiler's exit status.
 # The run's guard puts the service back.
-# Arguments: SCRATCH UNIT EXEC_START WRAPPER
+# Arguments: SCRATCH UNIT EXEC_START WRAPPER AS_ROOT (true: the unit is to run as root in the place of its own user)
 
 scratch=$1
 shared=$scratch/shared
@@ -30,6 +30,11 @@ else
     for other in $(property Conflicts,ConflictedBy "$unit" | unquoted); do
         if is_running "$other"; then echo "$other" >>"$state/pushed-out"; fi
     done
+fi
+user=$(property User "$unit")
+if $5 && [ -n "$user" ] && gid=$(id -g -- "$user" 2>/dev/null); then
+    echo "$gid" >"$shared/group"
+    echo "$(date +%s) $user" >"$state/as-root"
 fi
 echo "$unit" >"$state/unit"
 
