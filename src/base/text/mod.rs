@@ -39,6 +39,11 @@ pub fn printable(text: &str) -> String {
         .collect()
 }
 
+/// Makes text [`printable`] and puts it on one line, as a table's cell needs.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
 /// Replaces control and invisible characters with visible escapes, so that the user sees all that
 /// the text holds. Newlines and tabs stay.
 pub fn escaped(text: &str) -> String {

@@ -69,7 +69,7 @@ enum Command {
     Toolchain(toolchain::Args),
     Doctor(doctor::Args),
     Explain(explain::Args),
-    Profile(profile::Args),
+    Profile(Box<profile::Args>),
     Analyze(analyze::Args),
     Compare(compare::Args),
     Wheel(wheel::Args),

@@ -214,7 +214,7 @@ impl Container {
 }
 
 /// Returns the variables that a profiled container needs, but for those that its image sets.
-fn default_variables<'a>(config: &'a ImageConfig) -> impl Iterator<Item = &'a str> {
+fn default_variables(config: &ImageConfig) -> impl Iterator<Item = &str> {
     let needed = [
         "NVIDIA_VISIBLE_DEVICES=all",
         "NVIDIA_DRIVER_CAPABILITIES=all",

@@ -33,7 +33,7 @@ fn board_options(page: &str, host: &str) -> &'static [&'static str] {
 fn done_before(page: &str) -> Option<&'static str> {
     match page {
         "docs/ci.md" => Some("jsetup lock lab.yaml --inventory hosts.ini"),
-        "docs/profile.md" | "docs/proofs.md" => {
+        "docs/compare.md" | "docs/faster.md" | "docs/profile.md" | "docs/proofs.md" => {
             Some("jsetup apply lab.yaml -t orin.lab --no-verify")
         }
         _ => None,
