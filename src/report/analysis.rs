@@ -9,7 +9,7 @@ use crate::analysis::record::{ApiCall, Record};
 use crate::analysis::statistics::{fraction, sum, whole_median};
 use crate::analysis::units::{percent, time};
 use crate::analysis::working::Working;
-use crate::base::text::{count, printable, wrapping};
+use crate::base::text::{count, one_line, wrapping};
 
 const ROWS: usize = 5;
 const FINDINGS_IN_FULL: usize = 3;
@@ -65,10 +65,6 @@ pub(super) fn figures(record: &Record, analysis: &Analysis) -> Vec<(&'static str
     ];
     let known = lines.into_iter().filter(|(_, parts)| !parts.is_empty());
     Vec::from_iter(known.map(|(verb, parts)| (verb, one_line(&parts.join(", ")))))
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
 }
 
 fn run(record: &Record) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use console::{measure_text_width, truncate_str};
 
 use crate::analysis::kernel::plain_name;
-use crate::base::text::printable;
+use crate::base::text::one_line;
 
 const GAP: &str = "...";
 
@@ -13,7 +13,7 @@ const GAP: &str = "...";
 /// that the difference shows.
 pub fn shortened(names: &[&str], room: usize) -> Vec<String> {
     let plain = Vec::from_iter(names.iter().map(|name| {
-        let name = printable(name).replace(['\n', '\t'], " ");
+        let name = one_line(name);
         // Every kernel returns void, and the room is better spent on its name.
         let name = name.strip_prefix("void ").unwrap_or(&name);
         match measure_text_width(name) <= room {

@@ -172,7 +172,7 @@ fn time_of<'a>(kernels: impl IntoIterator<Item = &'a Kernel>) -> u64 {
 
 /// Shortens the name of a kernel or a layer, for a line of evidence.
 fn brief(name: &str) -> String {
-    let name = crate::base::text::printable(&plain_name(name)).replace(['\n', '\t'], " ");
+    let name = crate::base::text::one_line(&plain_name(name));
     console::truncate_str(&name, 50, "...").into_owned()
 }
 

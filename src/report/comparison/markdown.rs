@@ -2,7 +2,7 @@
 
 use super::{cells, explanation, headline};
 use crate::analysis::compare::{Comparison, Moved, Side};
-use crate::report::analysis::one_line;
+use crate::base::text::one_line;
 use crate::report::names::shortened;
 
 const ROWS: usize = 10;

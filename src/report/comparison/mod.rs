@@ -4,12 +4,11 @@ pub mod markdown;
 
 use console::Style;
 
-use super::analysis::one_line;
 use super::names::shortened;
 use super::style::{Block, Tone, table_width};
 use crate::analysis::compare::{Comparison, Metric, Moved, Side, Verdict};
 use crate::analysis::units::time;
-use crate::base::text::count;
+use crate::base::text::{count, one_line};
 
 const ROWS: usize = 5;
 const INDENT: usize = 4;

@@ -5,8 +5,7 @@ use serde::Serialize;
 use crate::analysis::compare::{Moved, Side};
 use crate::analysis::statistics::whole_median;
 use crate::analysis::units::time;
-use crate::base::text::count;
-use crate::report::analysis::one_line;
+use crate::base::text::{count, one_line};
 use crate::report::comparison::cells;
 use crate::report::names::shortened;
 

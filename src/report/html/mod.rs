@@ -9,13 +9,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::analysis::{figures, one_line};
+use super::analysis::figures;
 use super::comparison::{explanation, headline};
 use super::markup_file;
 use crate::analysis::compare::{Comparison, Side};
 use crate::base::disk;
 use crate::base::error::Result;
 use crate::base::finding::Finding;
+use crate::base::text::one_line;
 
 const TEMPLATE: &str = include_str!("../../../templates/report.html.tera");
 
