@@ -71,7 +71,7 @@ fn blame_workload(profile: &mut Profile, board: &Context) -> Vec<Finding> {
         let help = match profile.tool {
             Tool::Nvprof => "check that the program uses the GPU, and not in a child process",
             _ => {
-                "check that the program uses the GPU, and that no --tool-arg leaves its kernels out"
+                "check that the program uses the GPU, and that no --kernel or --tool-arg leaves its kernels out"
             }
         };
         error.help = Some(help.to_owned());

@@ -59,7 +59,7 @@ pub(super) fn figures(record: &Record, analysis: &Analysis) -> Vec<(&'static str
     let lines = [
         ("Run", run(record)),
         ("Latency", latency(record, analysis)),
-        ("Time", inference(record)),
+        ("Inference", inference(record)),
         ("GPU", gpu(record)),
         ("Board", board(record, analysis)),
     ];
@@ -79,6 +79,7 @@ fn run(record: &Record) -> Vec<String> {
         record
             .versions
             .get("tensorrt")
+            .filter(|_| !record.repeats.is_empty() || !record.layers.is_empty())
             .map(|it| format!("TensorRT {it}")),
         board
             .model

@@ -115,7 +115,7 @@ pub fn memory_bound(run: &Run) -> Option<Suspect> {
         evidence,
         saving,
         fix: fix(
-            "for a model, run `jsetup profile --onnx MODEL`, which fuses layers so that they move less",
+            "for a model, run `jsetup profile -t BOARD --onnx MODEL`, which fuses layers so that they move less",
             format!(
                 "move fewer bytes: store weights and tensors in {formats}, and fuse small kernels"
             ),
@@ -140,7 +140,7 @@ pub fn compute_bound(run: &Run) -> Option<Suspect> {
         saving: limited.saving,
         fix: match has_int8(run) {
             true => fix(
-                "for a model, try `jsetup profile --onnx MODEL --fp16 --int8`",
+                "for a model, try `jsetup profile -t BOARD --onnx MODEL --fp16 --int8`",
                 format!("use narrower numbers, or {less}"),
             ),
             false => less.into(),
@@ -178,7 +178,7 @@ pub fn low_occupancy(run: &Run) -> Option<Suspect> {
         evidence: limited.evidence,
         saving: limited.saving,
         fix: fix(
-            "for a model, try a larger batch with `jsetup profile --onnx MODEL --shapes SHAPES`",
+            "for a model, try a larger batch with `jsetup profile -t BOARD --onnx MODEL --shapes SHAPES`",
             by_hand,
         ),
     })

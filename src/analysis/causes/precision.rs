@@ -117,15 +117,17 @@ fn lower_precision(run: &Run, has_fp16: bool, has_int8: bool) -> Fix {
             true => "convert the model and its inputs to FP16 once, as with `model.half()`",
             false => "quantize the model to INT8",
         };
-        let export =
-            format!("export the model to ONNX, and run `jsetup profile --onnx MODEL {flag}`");
+        let export = format!(
+            "export the model to ONNX, and run `jsetup profile -t BOARD --onnx MODEL {flag}`"
+        );
         fix(export, format!("{how}, {check}"))
     } else if is_typed {
         let convert = "`python -m modelopt.onnx.autocast --onnx_path MODEL`";
         format!("this engine takes its precision from the model, so convert that with {convert}, {check}").into()
     } else {
-        let again =
-            format!("run `jsetup profile --onnx MODEL {flag}`, and compare the two records");
+        let again = format!(
+            "run `jsetup profile -t BOARD --onnx MODEL {flag}`, and compare the two records"
+        );
         fix(
             again,
             format!("build the engine with `trtexec {flag}`, {check}{further}"),
@@ -150,7 +152,7 @@ pub fn casts(run: &Run) -> Option<Suspect> {
         saving: Saving::OfGpuTime(part.share),
         fix: match run.is_of_trtexec() {
             true => fix(
-                "try `jsetup profile --onnx MODEL --fp16` with `--trtexec-arg=--inputIOFormats=fp16:chw`",
+                "try `jsetup profile -t BOARD --onnx MODEL --fp16` with `--trtexec-arg=--inputIOFormats=fp16:chw`",
                 "give the engine its inputs in the format that it computes in, and keep neighbouring layers in one precision",
             ),
             false => "convert the model and its inputs once, with `model.half()` and `x.half()`, in place of autocast; \
@@ -179,7 +181,7 @@ pub fn dla_fallback(run: &Run) -> Option<Suspect> {
         evidence,
         saving: timed.map_or(Saving::Unknown(0.4), |part| Saving::OfGpuTime(part.share)),
         fix: fix(
-            "run `jsetup profile --onnx MODEL --fp16` without --useDLACore, and compare the two records",
+            "run `jsetup profile -t BOARD --onnx MODEL --fp16` without --useDLACore, and compare the two records",
             "run the whole model on the GPU, or replace the layers that the DLA lacks",
         ),
     })

@@ -83,12 +83,12 @@ pub fn launch_bound(run: &Run) -> Option<Suspect> {
             batch.into()
         } else if run.is_of_trtexec() {
             fix(
-                "run `jsetup profile --onnx MODEL` with `--trtexec-arg=--useCudaGraph`",
+                "run `jsetup profile -t BOARD --onnx MODEL` with `--trtexec-arg=--useCudaGraph`",
                 format!("launch the engine through a CUDA graph, or {batch}"),
             )
         } else {
             fix(
-                "export the model to ONNX, and run `jsetup profile --onnx MODEL`, which fuses layers",
+                "export the model to ONNX, and run `jsetup profile -t BOARD --onnx MODEL`, which fuses layers",
                 format!("replay each pass as a CUDA graph, or {batch}"),
             )
         },
@@ -139,7 +139,7 @@ pub fn cpu_bound(run: &Run) -> Option<Suspect> {
         evidence: [evidence].into_iter().chain(core).collect(),
         saving,
         fix: fix(
-            "see what the CPU does in the gaps, with `jsetup profile --tool nsys --tool-arg=--sample=cpu -- COMMAND`",
+            "see what the CPU does in the gaps, with `jsetup profile -t BOARD --tool nsys --tool-arg=--sample=cpu -- COMMAND`",
             "move decoding and preprocessing to the GPU, or prepare the next input on another thread",
         ),
     })
@@ -202,7 +202,7 @@ pub fn copy_bound(run: &Run) -> Option<Suspect> {
         saving,
         fix: match run.is_of_trtexec() {
             true => fix(
-                "see the gain with `jsetup profile --onnx MODEL` and `--trtexec-arg=--noDataTransfers`",
+                "see the gain with `jsetup profile -t BOARD --onnx MODEL` and `--trtexec-arg=--noDataTransfers`",
                 by_hand,
             ),
             false => by_hand.into(),
@@ -238,7 +238,7 @@ pub fn start_up(run: &Run) -> Option<Suspect> {
         evidence,
         saving: Saving::OfTrace(share),
         fix: fix(
-            "skip the start, with `jsetup profile --delay SECONDS -- COMMAND`",
+            "skip the start, with `jsetup profile -t BOARD --delay SECONDS -- COMMAND`",
             "run a few passes before you measure, and keep the program running between requests",
         ),
     })

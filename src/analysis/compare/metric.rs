@@ -1,6 +1,6 @@
 //! Picks the figure by which two runs are compared, and estimates its noise.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -65,6 +65,9 @@ pub fn measure(before: &Side, after: &Side, repetition: Option<f64>) -> Result<F
         None if (is_cut(before) || is_cut(after)) && !share_a_count(before, after) => Err(
             "a run was ended by --duration, and no kernel shows that both did the same amount of work; have the program do a fixed amount".to_owned(),
         ),
+        None if are_unrelated(&before.record, &after.record) => Err(
+            "the runs are of different workloads, and have no kernel in common".to_owned(),
+        ),
         None => Ok(figures),
     });
     match (of_kernels, both(Metric::GpuTime, layer_ns)) {
@@ -88,6 +91,13 @@ fn kernel_ns(side: &Side) -> Option<u64> {
 
 fn layer_ns(side: &Side) -> Option<u64> {
     Some(sum(side.record.layers.iter().flat_map(|it| it.duration_ns)))
+}
+
+fn are_unrelated(before: &Record, after: &Record) -> bool {
+    let names = [before, after].map(|it| it.workload.name.as_ref());
+    let kernels = HashSet::<_>::from_iter(before.kernels.iter().map(|it| &it.name));
+    matches!(names, [Some(a), Some(b)] if a != b)
+        && after.kernels.iter().all(|it| !kernels.contains(&it.name))
 }
 
 fn is_cut(side: &Side) -> bool {

@@ -158,6 +158,17 @@ fn traces_of_a_fixed_length_need_a_kernel_that_counts_their_work() {
 }
 
 #[test]
+fn two_programs_without_a_common_kernel_are_incomparable() {
+    let program = |name: &str, kernel| {
+        let mut record = traced(&[(kernel, 9, 900)]);
+        record.workload.name = Some(name.to_owned());
+        record
+    };
+    assert!(!compare(program("cam", "a"), program("train", "b")).passes());
+    assert!(compare(program("cam", "a"), program("cam", "b")).passes());
+}
+
+#[test]
 fn new_and_removed_kernels_are_listed_by_the_size_of_their_change() {
     let before = traced(&[("sgemm", 9, 3000), ("pool", 9, 1000), ("tiny", 9, 1)]);
     let after = traced(&[("hgemm", 9, 900), ("pool", 9, 1020), ("tiny", 9, 3)]);

@@ -176,6 +176,7 @@ async fn upload_inputs(
 /// It is printed last, where the user will read it.
 fn show_control_runs(fleet: &Fleet, request: &Request, reports: &[TargetReport]) {
     let suspect = match (&request.workload, request.tool_args.is_empty()) {
+        _ if request.kernel.is_some() => "the pattern of --kernel, or what you ran,",
         (Workload::Model(model), true) if model.flags.is_empty() => "your model",
         (Workload::Model(_), _) => "your model, or a flag that you gave,",
         (Workload::Command(_), true) => "your program, or what it loads,",
