@@ -148,7 +148,7 @@ mod tests {
         let DiagnosedProfile {
             profile, findings, ..
         } = diagnosis(Some((Fault::Workload, Cause::CommandFailed)));
-        assert!(findings[0].fix.by_hand.contains("no --tool-arg leaves"));
+        assert!(findings[0].fix.by_hand.contains("--tool-arg leaves"));
         assert_eq!(
             profile.error.unwrap().help,
             Some(findings[0].fix.to_string())

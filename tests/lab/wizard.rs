@@ -195,6 +195,7 @@ fn nothing_is_replaced_unasked_and_ctrl_c_leaves_nothing() {
         .answer("Was the board reflashed", "y")
         .answer("", "\r")
         .answer("Password for", &password)
+        .answer("Set up anything else?", "\r")
         .answer("changes?", "n")
         .answer("", "\r")
         .expect("jsetup apply jetson-2.yaml")
