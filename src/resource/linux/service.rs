@@ -170,7 +170,12 @@ impl Resource for Service {
             let verb = if wanted { on } else { off };
             verbs.push(verb);
             let script = match verb == "start" && !watched.items.is_empty() {
-                true => watched.script(verb),
+                // Disabling the unit may just have removed the alias that the step names.
+                true => Watch {
+                    unit: name.to_owned(),
+                    ..self.watched()
+                }
+                .script(verb),
                 false => control(verb, name),
             };
             let job = Job::new(format!("waiting for systemd to {verb} {name}"), script);
