@@ -2,11 +2,11 @@
 //! board, and returns its [`Part`] of the recipe.
 
 mod board;
+mod dependencies;
 mod files;
 mod origin;
 mod packages;
 mod python;
-mod python_roots;
 mod recipe;
 mod secrets;
 mod sources;

@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::dependencies::Dependencies;
 use super::{Context, tagged};
 use crate::jetpack::catalog::catalog;
 use crate::plan::Planned;
@@ -128,13 +129,8 @@ impl History {
         self.logged.contains(name) && !self.downloaded.contains(name)
     }
 
-    /// Returns the packages that apt installs along with these, at any depth.
-    pub fn brought_by<'a>(&'a self, roots: impl Iterator<Item = &'a str>) -> BTreeSet<&'a str> {
-        let (mut queue, mut found) = (Vec::from_iter(roots), BTreeSet::new());
-        while let Some(name) = queue.pop() {
-            let needs = self.needs.get(name).into_iter().flatten();
-            queue.extend(needs.map(String::as_str).filter(|it| found.insert(*it)));
-        }
-        found
+    pub fn dependencies(&self) -> Dependencies<'_> {
+        let needs = self.needs.iter();
+        Dependencies::new(needs.map(|(name, it)| (name.as_str(), it.as_slice())))
     }
 }

@@ -111,24 +111,14 @@ impl Packages {
         };
         let is_wanted = |name: &str| self.history.is_by_hand(name) || came_with_pip(name);
         let by_hand = names.filter(|it| is_wanted(it) && !brought.contains(*it));
-        let (mut wanted, unoffered): (BTreeSet<_>, BTreeSet<_>) =
+        let (offered, unoffered): (BTreeSet<_>, BTreeSet<_>) =
             by_hand.partition(|name| offers.has(name, &self.history));
 
         // SDK Manager names dozens of packages that one of them would have brought.
-        let brought = || brought.iter().map(String::as_str);
-        for name in wanted.clone() {
-            let others = wanted.iter().copied().filter(|it| *it != name);
-            if self
-                .history
-                .brought_by(others.chain(brought()))
-                .contains(name)
-            {
-                wanted.remove(name);
-            }
-        }
-        let covered = self
-            .history
-            .brought_by(wanted.iter().copied().chain(brought()));
+        let dependencies = self.history.dependencies();
+        let brought = brought.iter().map(String::as_str).collect();
+        let mut wanted = dependencies.top_level(&offered, &brought);
+        let covered = dependencies.brought_by(wanted.union(&brought).copied());
         for name in unoffered.difference(&covered) {
             part.miss(UNOFFERED, *name);
         }

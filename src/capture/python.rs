@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use super::dependencies::Dependencies;
 use super::files::Files;
-use super::python_roots::{brought_by, top_level};
 use super::{Context, Part};
 use crate::base::version::Version;
 use crate::jetpack::catalog::{Wheel, catalog};
@@ -110,7 +110,7 @@ pub(super) fn describe(places: &[Place], facts: &Facts) -> Part {
             }
             None => json!(requirements),
         };
-        // Ubuntu 24.04's Python is externally managed, so jsetup leaves it alone.
+        // A fresh Ubuntu 24.04's Python is externally managed, though a used board may have lost that mark.
         let is_managed = (facts.python.as_ref()).is_some_and(|it| *it >= Version::new(&[3, 12]));
         let remark = match place.venv {
             None if is_managed => format!("{BY_NAME}; they go into {DEFAULT_VENV}"),
@@ -235,12 +235,15 @@ impl Place<'_> {
                 candidates.insert(name);
             }
         }
-        let brought = brought_by(given.union(&bare).copied(), &packages);
-        candidates.retain(|name| !brought.contains(name));
-        let pinned = top_level(&candidates, &packages);
-        let untraced = pinned.iter().filter(|name| !packages[**name].is_requested);
+        let needs = packages.iter().map(|(name, it)| (*name, &it.requires[..]));
+        let dependencies = Dependencies::new(needs);
+        let brought = dependencies.brought_by(given.union(&bare).copied());
+        let (requested, others): (BTreeSet<_>, _) =
+            (candidates.difference(&brought)).partition(|name| packages[**name].is_requested);
+        let untraced = dependencies.top_level(&others, &requested);
         part.unknown_origin
-            .extend(untraced.map(|name| (*name).to_owned()));
+            .extend(untraced.iter().map(|name| (*name).to_owned()));
+        let pinned = &requested | &untraced;
         let requirements = pinned.union(&bare).map(|name| match bare.contains(name) {
             true => (*name).to_owned(),
             false => format!("{name}=={}", packages[name].version),

@@ -10,7 +10,7 @@ use crate::base::version::Version;
 use crate::jetpack::catalog::catalog;
 use crate::plan::{Answers, Halt, Planned};
 use crate::recipe::write::Entry;
-use crate::resource::apt::source::{place, release_folder};
+use crate::resource::apt::source::{FILE_PREFIX, place, release_folder};
 use crate::resource::apt::sources::entries;
 use crate::resource::apt::view::{Files, source_files};
 use crate::resource::linux::content::Content;
@@ -20,7 +20,6 @@ use crate::transport::shell;
 const PRIVATE: &str = "apt sources with a login or a token";
 const UNUSABLE: &str = "apt sources that are local, unsigned or without a readable key";
 const DEAD: &str = "apt sources that apt has not been able to read";
-const OWN_PREFIX: &str = "jsetup-source-";
 /// The files in which Ubuntu lists its own archive.
 const UBUNTU_FILES: [&str; 2] = [
     "/etc/apt/sources.list",
@@ -70,9 +69,10 @@ pub(super) struct Suite {
 /// The key that signs a suite.
 enum Signer {
     Key(Key),
-    /// The board has no keys but those of a flash.
+    /// It is one of the keys of a flash.
     Stock,
-    Unknown,
+    /// A recipe cannot have the suite, for this kind of reason.
+    LeftOut(&'static str),
 }
 
 impl Suite {
@@ -123,14 +123,17 @@ impl Suite {
             return Some(UNUSABLE);
         }
         // A source that has never answered would stop every apply. Without any index, nothing tells.
-        let is_read = releases.iter().any(|it| it.starts_with(&self.index_name()));
+        let index = self.index_name();
+        let is_read = releases.iter().any(|it| it.starts_with(&index));
         (!(is_read || self.is_jsetups || releases.is_empty())).then_some(DEAD)
     }
 
     /// Finds the suite's key in its own files, or else among the `keyrings` that apt trusts.
     fn key(&self, keyrings: &[&str], answers: &Answers) -> Planned<Signer> {
         if let Some(inline) = self.keys.iter().find(|it| it.contains("-----BEGIN")) {
-            return Ok(Key::parse(inline.as_bytes(), "").map_or(Signer::Unknown, Signer::Key));
+            return Ok(
+                Key::parse(inline.as_bytes(), "").map_or(Signer::LeftOut(UNUSABLE), Signer::Key)
+            );
         }
         let own = self.keys.iter().filter(|it| it.starts_with('/'));
         let own = Vec::from_iter(own.map(String::as_str));
@@ -149,7 +152,7 @@ impl Suite {
             // apt-key puts the keys of all repositories in one file.
             Ok(key) => Signer::Key(key.signer_of(&release).unwrap_or(key)),
             Err(_) if paths.is_empty() => Signer::Stock,
-            Err(_) => Signer::Unknown,
+            Err(_) => Signer::LeftOut(UNUSABLE),
         })
     }
 
@@ -209,7 +212,7 @@ pub(super) fn suites(files: &Files) -> Vec<Suite> {
                         keys: entry.keys(text),
                         is_trusted: entry.is_trusted,
                         is_stock,
-                        is_jsetups: path.contains(OWN_PREFIX),
+                        is_jsetups: path.contains(FILE_PREFIX),
                         suite,
                     };
                     let known = found.entry(release_folder(url, &new.suite)).or_insert(new);
@@ -249,7 +252,7 @@ fn is_ubuntus(url: &str) -> bool {
 fn name_of(path: &str, url: &str) -> String {
     let file = path.rsplit('/').next().unwrap_or_default();
     let stem = file.rsplit_once('.').map_or(file, |it| it.0);
-    let stem = stem.strip_prefix(OWN_PREFIX).unwrap_or(stem);
+    let stem = stem.strip_prefix(FILE_PREFIX).unwrap_or(stem);
     // add-apt-repository names a file after the whole address of one of its sources.
     let is_telling = !UBUNTU_FILES.contains(&path)
         && !stem.starts_with("archive_uri-")
@@ -269,20 +272,23 @@ pub fn capture(context: &Context) -> Planned<Sources> {
     let (suites, trust) = (suites(&files), trust.text());
     let [keyrings, logins, releases] =
         ["keyring", "login", "release"].map(|it| Vec::from_iter(tagged(&trust, it)));
-    let keys = Halt::together(suites.iter().map(|suite| {
-        match suite.is_stock || suite.obstacle(&logins, &releases).is_some() {
-            true => Ok(Signer::Unknown),
-            false => suite.key(&keyrings, answers),
+    let signers = Halt::together(suites.iter().map(|suite| {
+        if suite.is_stock {
+            return Ok(Signer::Stock);
+        }
+        match suite.obstacle(&logins, &releases) {
+            Some(kind) => Ok(Signer::LeftOut(kind)),
+            None => suite.key(&keyrings, answers),
         }
     }))?;
 
     let (mut part, mut reach) = (Part::default(), Reach::default());
-    for (suite, key) in suites.iter().zip(keys) {
-        let obstacle = match key {
+    for (suite, signer) in suites.iter().zip(signers) {
+        let obstacle = match signer {
             _ if suite.is_stock => None,
             Signer::Key(key) => (!suite.add_to(&mut part, Some(key))).then_some(ODD),
             Signer::Stock => (!suite.add_to(&mut part, None)).then_some(ODD),
-            Signer::Unknown => suite.obstacle(&logins, &releases).or(Some(UNUSABLE)),
+            Signer::LeftOut(kind) => Some(kind),
         };
         match obstacle {
             None => reach.kept.push(suite.index_name()),

@@ -16,6 +16,9 @@ use crate::base::error::{Error, Result};
 use crate::plan::controller_tasks::ReadFile;
 use crate::plan::{Answers, Planned};
 
+/// The start of the names of the files that an `apt_source` step writes.
+pub const FILE_PREFIX: &str = "jsetup-source-";
+
 #[derive(Clone)]
 pub enum SourceKey {
     Armored(String),
@@ -40,12 +43,12 @@ impl Source {
     }
 
     fn list_path(&self) -> String {
-        format!("/etc/apt/sources.list.d/jsetup-source-{}.list", self.name)
+        format!("/etc/apt/sources.list.d/{FILE_PREFIX}{}.list", self.name)
     }
 
     /// Returns the key's path. apt reads an armored key only from a file that ends in `.asc`.
     fn key_path(&self) -> String {
-        format!("/etc/apt/keyrings/jsetup-source-{}.asc", self.name)
+        format!("/etc/apt/keyrings/{FILE_PREFIX}{}.asc", self.name)
     }
 
     /// Whether two steps would undo each other's work.
